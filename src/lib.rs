@@ -6,6 +6,8 @@ mod text;
 
 mod limits;
 
+mod go_regex;
+
 mod repo;
 
 mod yaml;

@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 
 use super::config::{Edits, Kustomization, Patch, Reader, Setting};
-use super::context::{Context, Folder, Missing, Sources};
+use super::context::{Context, Folder, Missing, Shared};
 use super::error::{BuildError, Result, fail};
 use super::external::url::is_remote;
 use super::finish::{finish, release};
-use super::layer::{Bases, Gathered, Layer, Walk};
+use super::layer::{Bases, Gathered, IncludeWalk, Layer};
 use super::loader::Found;
 use super::object::{Resource, Resources};
 use super::provenance::Provenance;
@@ -32,13 +32,13 @@ pub struct Options {
 
 /// Builds folders of one tree, each base at most once. Shared between threads.
 pub struct Builder<'a> {
-    sources: Sources<'a>,
+    shared: Shared<'a>,
     bases: Bases,
 }
 
 impl<'a> Builder<'a> {
     pub fn new(tree: &'a dyn Tree, documents: &'a Documents, options: Options) -> Self {
-        Self { sources: Sources::new(tree, documents, options), bases: Bases::default() }
+        Self { shared: Shared::new(tree, documents, options), bases: Bases::default() }
     }
 
     /// `kustomize build folder`.
@@ -53,22 +53,23 @@ impl<'a> Builder<'a> {
     }
 
     fn run(&self, folder: &str, edits: Option<&Edits>) -> Build {
-        let mut walk = Walk::new(Context::new(&self.sources), &self.bases);
+        let mut walk = IncludeWalk::new(Context::new(&self.shared), &self.bases);
         let result = build_top(folder, edits, &mut walk);
         Build { result, trace: walk.cx.trace }
     }
 }
 
-fn build_top(folder: &str, edits: Option<&Edits>, walk: &mut Walk<'_>) -> Result<Vec<Built>> {
+fn build_top(
+    folder: &str,
+    edits: Option<&Edits>,
+    walk: &mut IncludeWalk<'_>,
+) -> Result<Vec<Built>> {
     let cx = &mut walk.cx;
     let named = Setting::new(path::display(folder), Origin::NONE);
     let folder = top_folder(&named, cx)?;
     let found = cx.kustomization_in(&folder, Origin::NONE)?;
-    let parsed = found
-        .as_ref()
-        .ok()
-        .map(|(file, _)| cx.sources.documents.kustomization(file))
-        .transpose()?;
+    let parsed =
+        found.as_ref().ok().map(|(file, _)| cx.shared.documents.kustomization(file)).transpose()?;
     let listed = edits.and_then(|edits| edits.generated_resources.as_ref());
     let mut top = match (&parsed, &found, listed) {
         (Some(parsed), ..) => {
@@ -99,9 +100,9 @@ fn build_top(folder: &str, edits: Option<&Edits>, walk: &mut Walk<'_>) -> Result
     {
         top.to_mut().build_metadata.push(Setting::new("originAnnotations", Origin::NONE));
     }
-    cx.site.scope.layer = folder.path.clone();
-    cx.site.folder = folder;
-    cx.site.provenance = (!top.build_metadata.is_empty()).then(Provenance::default);
+    cx.running.scope.layer = folder.path.clone();
+    cx.running.folder = folder;
+    cx.running.provenance = (!top.build_metadata.is_empty()).then(Provenance::default);
     let file_name = found.map_or(FILE_NAMES[0], |(_, name)| name);
     let mut gathered = Gathered::default();
     let built =
@@ -134,8 +135,8 @@ fn top_folder(named: &Setting, cx: &mut Context<'_>) -> Result<Folder> {
 /// Applies inline entries, shaped like those of `patches`, to `objects`. Their order is kept.
 pub fn patch_objects(tree: &dyn Tree, objects: Vec<Node>, patches: &[Node]) -> Result<Vec<Node>> {
     let documents = Documents::default();
-    let sources = Sources::new(tree, &documents, Options::default());
-    let (mut cx, mut resources) = (Context::new(&sources), Resources::default());
+    let shared = Shared::new(tree, &documents, Options::default());
+    let (mut cx, mut resources) = (Context::new(&shared), Resources::default());
     objects
         .into_iter()
         .try_for_each(|object| resources.push(Resource::new(object), Origin::NONE))?;

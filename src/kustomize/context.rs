@@ -1,27 +1,32 @@
 //! What every step of a build has at hand: where it stands, the trace and the budget.
 
+use std::sync::Arc;
+
 use super::GapCause;
 use super::budget::Budget;
 use super::error::{BuildError, Result};
-use super::object::Scope;
+use super::memo::Memo;
+use super::object::IncludeScope;
 use super::patch::Schema;
 use super::provenance::Provenance;
 use super::{Documents, Gap, Options, Trace};
 use crate::repo::{Disk, Files, Tree};
-use crate::text::Text;
+use crate::text::{Dictionary, Text};
 
 /// What the builds of one [`super::Builder`] share.
-pub struct Sources<'a> {
+pub struct Shared<'a> {
     pub tree: &'a dyn Tree,
     /// Where fetched repositories are read.
     pub disk: Disk<'a>,
     pub documents: &'a Documents,
     pub options: Options,
+    /// What is in each folder in which something was not found.
+    pub folder_names: Memo<Text, Arc<Dictionary>>,
 }
 
 pub struct Context<'a> {
-    pub sources: &'a Sources<'a>,
-    pub site: Site,
+    pub shared: &'a Shared<'a>,
+    pub running: Running,
     pub trace: Trace,
     pub budget: Budget,
     /// The first `openapi` setting met holds for the rest of the build.
@@ -32,9 +37,9 @@ pub struct Context<'a> {
 
 /// The kustomization that is running.
 #[derive(Clone, Debug, Default)]
-pub struct Site {
+pub struct Running {
     pub folder: Folder,
-    pub scope: Scope,
+    pub scope: IncludeScope,
     /// Set only if the top kustomization has `buildMetadata`.
     pub provenance: Option<Provenance>,
     /// The namespace of charts that name none.
@@ -58,20 +63,21 @@ pub enum Missing {
     Edits,
 }
 
-impl<'a> Sources<'a> {
+impl<'a> Shared<'a> {
     pub fn new(tree: &'a dyn Tree, documents: &'a Documents, options: Options) -> Self {
-        Self { tree, disk: Disk::new(tree.files(), None), documents, options }
+        let (disk, folder_names) = (Disk::new(tree.files(), None), Memo::default());
+        Self { tree, disk, documents, options, folder_names }
     }
 }
 
 impl<'a> Context<'a> {
-    pub fn new(sources: &'a Sources<'a>) -> Self {
-        let (site, trace, budget, schema, missing) = Default::default();
-        Self { sources, site, trace, budget, schema, missing }
+    pub fn new(shared: &'a Shared<'a>) -> Self {
+        let (running, trace, budget, schema, missing) = Default::default();
+        Self { shared, running, trace, budget, schema, missing }
     }
 
     pub fn files(&self) -> &'a Files {
-        self.sources.tree.files()
+        self.shared.tree.files()
     }
 
     /// Whether an object that is not there might be in the real build.
@@ -81,7 +87,7 @@ impl<'a> Context<'a> {
 
     /// Goes on without something, if that is allowed. `error` says what, and its help what to do.
     pub fn gap(&mut self, error: BuildError, missing: Missing, cause: GapCause) -> Result<()> {
-        if !self.sources.options.tolerate_gaps {
+        if !self.shared.options.tolerate_gaps {
             return Err(error);
         }
         let mut reason = error.message;

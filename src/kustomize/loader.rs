@@ -38,7 +38,7 @@ impl<'a> Context<'a> {
     /// What an entry of the running kustomization names. `None` is a gap, with `missing` lost.
     pub fn find(&mut self, entry: &Setting, missing: Missing) -> Result<Option<Found>> {
         let gap = |message: String| BuildError::new(entry.origin, message);
-        let path = path::join(&self.site.folder.path, entry);
+        let path = path::join(&self.running.folder.path, entry);
         let gap = if entry.is_empty() {
             return fail(entry.origin, "a path in this kustomization is empty");
         } else if entry.unknown {
@@ -68,11 +68,11 @@ impl<'a> Context<'a> {
     /// The inner error is no fault of the repository's.
     fn fetch(&self, entry: &Setting) -> Result<Result<Found, BuildError>> {
         let error = |message: String| BuildError::new(entry.origin, message);
-        if !self.sources.options.fetch {
+        if !self.shared.options.fetch {
             return Ok(Err(error("this entry is remote, and was not fetched".into())
                 .help("Pass --fetch to fetch it.")));
         }
-        let (fetched, url) = (&self.sources.documents.fetched, GitUrl::parse(entry));
+        let (fetched, url) = (&self.shared.documents.fetched, GitUrl::parse(entry));
         if url.as_ref().is_some_and(GitUrl::smuggles_option) {
             return fail(entry.origin, "a host or a ref cannot start with `-`");
         }
@@ -119,10 +119,11 @@ impl<'a> Context<'a> {
             Located::Folder(_) if entry.starts_with('/') => {
                 fail(entry.origin, "the path of a folder must be relative")
             }
-            Located::Folder(path) => {
-                Ok(Ok(Found::Folder(Folder { path, checkout: self.site.folder.checkout.clone() })))
-            }
-            Located::File(path) if self.may_read(&self.site.folder, &path) => {
+            Located::Folder(path) => Ok(Ok(Found::Folder(Folder {
+                path,
+                checkout: self.running.folder.checkout.clone(),
+            }))),
+            Located::File(path) if self.may_read(&self.running.folder, &path) => {
                 Ok(self.tree().read(&path).map(Found::File))
             }
             Located::File(_) => {
@@ -135,20 +136,20 @@ impl<'a> Context<'a> {
     }
 
     fn may_read(&self, from: &Folder, file: &str) -> bool {
-        let is_restricted = self.sources.options.restrict_loads || from.checkout.is_some();
+        let is_restricted = self.shared.options.restrict_loads || from.checkout.is_some();
         !is_restricted || path::is_within(file, &from.path)
     }
 
     pub fn tree(&self) -> &'a dyn Tree {
-        self.tree_of(&self.site.folder)
+        self.tree_of(&self.running.folder)
     }
 
     fn tree_of(&self, folder: &Folder) -> &'a dyn Tree {
-        if folder.checkout.is_some() { &self.sources.disk } else { self.sources.tree }
+        if folder.checkout.is_some() { &self.shared.disk } else { self.shared.tree }
     }
 
     pub fn locate(&self, path: &str) -> Result<Located, ReadError> {
-        self.locate_from(&self.site.folder, path)
+        self.locate_from(&self.running.folder, path)
     }
 
     /// Nothing in a fetched repository can lead out of it.
@@ -160,7 +161,7 @@ impl<'a> Context<'a> {
     }
 
     pub fn note_read(&mut self, path: Text, by: Origin) -> Result<()> {
-        if self.site.folder.checkout.is_none() {
+        if self.running.folder.checkout.is_none() {
             self.trace.reads.push(Read { path, by });
         }
         self.budget.read(by)
@@ -260,10 +261,11 @@ impl<'a> Context<'a> {
             }
             absent = path::parent(absent);
         }
-        let (name, names) = (path::file_name(absent), self.tree().names(path::parent(absent)));
-        let names = || names.iter().map(Text::as_str);
-        let near = nearest(name, names())
-            .or_else(|| names().find(|other| *other != name && stem(other) == stem(name)))?;
+        let (folder, name) = (path::parent(absent), path::file_name(absent));
+        let list = || Arc::new(self.tree().names(folder).into_iter().collect());
+        let names = self.shared.folder_names.get_or(folder.into(), list);
+        let has_its_stem = |other: &&str| *other != name && stem(other) == stem(name);
+        let near = names.nearest(name).or_else(|| names.neighbours(name).find(has_its_stem))?;
         let rest = &path[absent.len()..];
         let before = entry.trim_end_matches('/').strip_suffix(rest)?.strip_suffix(name)?;
         Some(format!("{before}{near}{rest}"))

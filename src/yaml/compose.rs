@@ -83,8 +83,13 @@ impl<'a> Composer<'a> {
 
     /// Reads the next document into the result. False at the end of the text.
     pub fn document(&mut self) -> Result<bool, Failure> {
-        if !matches!(self.parser.next_event()?.kind, EventKind::DocumentStart) {
+        let start = self.parser.next_event()?;
+        if !matches!(start.kind, EventKind::DocumentStart) {
             return Ok(false);
+        }
+        let directives = self.piece.written.get(start.span.clone()).unwrap_or_default();
+        if mend::names_other_version(directives) {
+            return self.fail("the only `%YAML` version that kustomize reads is 1.1", start.span);
         }
         let event = self.parser.next_event()?;
         let is_empty = is_blank(&event);

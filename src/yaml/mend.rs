@@ -56,3 +56,12 @@ pub fn refusal(source: &str, style: Style, in_flow: bool) -> Option<&'static str
         _ => None,
     }
 }
+
+/// Whether the directives before a document name a version that only libyaml accepts. kustomize's
+/// parsers know 1.1 alone, and read at most two digits of each number.
+pub fn names_other_version(directives: &str) -> bool {
+    let versions = directives.split(['\r', '\n']).filter_map(|line| line.strip_prefix("%YAML"));
+    let mut numbers =
+        versions.flat_map(|rest| rest.split('#').next().unwrap_or_default().trim().split('.'));
+    numbers.any(|number| !matches!(number, "1" | "01"))
+}

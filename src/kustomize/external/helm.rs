@@ -57,7 +57,7 @@ pub fn inflate(
     let not_rendered = |why: String| {
         BuildError::new(chart.origin, format!("the chart `{}` was not rendered{why}", chart.name))
     };
-    let gap = if cx.sources.options.enable_helm {
+    let gap = if cx.shared.options.enable_helm {
         match tempfile::tempdir()
             .map_err(Stop::from)
             .and_then(|scratch| Job { chart, scratch: scratch.path(), cx }.render(globals))
@@ -112,13 +112,13 @@ impl Job<'_, '_> {
             Manifests::parse(&Source::text(&String::from_utf8_lossy(&printed), chart.origin))?;
         let mut resources: Vec<Resource> =
             manifests.objects.iter().cloned().map(Resource::new).collect();
-        resources.iter_mut().for_each(|resource| resource.marks.is_from_chart = true);
+        resources.iter_mut().for_each(|resource| resource.bookkeeping.is_from_chart = true);
         Ok(resources)
     }
 
     /// `configHome` is not used: it lies in the repository, and helm runs the plugins it finds there.
     fn helm(&self, verb: &str) -> Command {
-        let program = self.cx.sources.options.helm.command.as_deref().unwrap_or(Path::new("helm"));
+        let program = self.cx.shared.options.helm.command.as_deref().unwrap_or(Path::new("helm"));
         let is_path = program.components().count() > 1;
         let mut helm = Command::new(
             std::path::absolute(program).ok().filter(|_| is_path).unwrap_or_else(|| program.into()),
@@ -131,7 +131,7 @@ impl Job<'_, '_> {
     }
 
     fn flags(&self) -> Vec<String> {
-        let (chart, options) = (self.chart, &self.cx.sources.options.helm);
+        let (chart, options) = (self.chart, &self.cx.shared.options.helm);
         let own_versions = chart
             .api_versions
             .iter()
@@ -166,7 +166,7 @@ impl Job<'_, '_> {
             format!("{name}-{version}/")
         };
         let written = format!("{}/{versioned}{name}", globals.chart_home());
-        let local = path::join(&self.cx.site.folder.path, &written);
+        let local = path::join(&self.cx.running.folder.path, &written);
         self.cx.note_read(local.clone(), name.origin)?;
         match self.cx.locate(&local) {
             Ok(Located::Folder(local)) => {

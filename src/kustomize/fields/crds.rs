@@ -23,7 +23,8 @@ pub fn specs(file: &File) -> Result<Specs> {
     }
     let types =
         document.entries().iter().map(|entry| (entry.key.as_str(), properties(&entry.value)));
-    let mut search = Search { types: types.collect(), specs: Specs::default(), visited: 0 };
+    let mut search =
+        DefinitionSearch { types: types.collect(), specs: Specs::default(), visited: 0 };
     for Entry { key: name, value, .. } in document.entries() {
         let has = |key| properties(value).iter().any(|property| property.key == key);
         if has("apiVersion") && has("kind") && has("metadata") {
@@ -39,13 +40,13 @@ fn properties(definition: &Node) -> &[Entry] {
     schema.and_then(|schema| schema.value.get("properties")).map(Node::entries).unwrap_or_default()
 }
 
-struct Search<'a> {
+struct DefinitionSearch<'a> {
     types: HashMap<&'a str, &'a [Entry]>,
     specs: Specs,
     visited: usize,
 }
 
-impl<'a> Search<'a> {
+impl<'a> DefinitionSearch<'a> {
     fn visit(&mut self, gvk: &Gvk, name: &str, path: &mut Vec<&'a str>) -> Result<()> {
         for Entry { key, key_origin, value, .. } in
             self.types.get(name).copied().unwrap_or_default()

@@ -61,12 +61,12 @@ impl FieldSpec {
         blank: Option<&Node>,
         set: Set<'_>,
     ) -> Result<Option<Node>> {
-        Walk { spec: self, steps: self.steps(), id, blank: blank.filter(|_| self.create), set }
+        SpecWalk { spec: self, steps: self.steps(), id, blank: blank.filter(|_| self.create), set }
             .node(object, 0)
     }
 }
 
-struct Walk<'a> {
+struct SpecWalk<'a> {
     spec: &'a FieldSpec,
     steps: &'a [Step],
     id: &'a Id,
@@ -74,7 +74,7 @@ struct Walk<'a> {
     set: Set<'a>,
 }
 
-impl Walk<'_> {
+impl SpecWalk<'_> {
     fn node(&mut self, node: &Node, depth: usize) -> Result<Option<Node>> {
         let Some(Step { key, is_list }) = self.steps.get(depth) else {
             return (self.set)(node);

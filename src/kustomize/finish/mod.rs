@@ -34,9 +34,9 @@ pub fn finish(
     for place in resources.find(Name::ANY, is_local) {
         resources.remove(place);
     }
-    let is_sorted = sort::is_wanted(top)?.unwrap_or(!cx.sources.options.keep_order);
+    let is_sorted = sort::is_wanted(top)?.unwrap_or(!cx.shared.options.keep_order);
     resources.check_unique(Origin::NONE)?;
-    if top.asks_for("managedByLabel") || cx.sources.options.label_as_managed {
+    if top.asks_for("managedByLabel") || cx.shared.options.label_as_managed {
         let label = Entry::new(
             "app.kubernetes.io/managed-by",
             Node::string("kustomize-v5.8.1", top.origin),

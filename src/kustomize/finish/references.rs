@@ -22,7 +22,7 @@ pub fn follow_renames(resources: &mut Resources, specs: &Specs) -> Result<()> {
             if guest_namespaces.is_none() {
                 guest_namespaces = Some(subject_namespaces(referrer)?);
             }
-            let search = Search {
+            let search = ReferenceSearch {
                 index: &index,
                 referrer,
                 guests: guest_namespaces.as_deref().unwrap_or_default(),
@@ -105,7 +105,7 @@ impl<'a> Index<'a> {
 }
 
 /// One field spec at work on one object.
-struct Search<'s, 'a> {
+struct ReferenceSearch<'s, 'a> {
     index: &'s Index<'a>,
     referrer: &'a Resource,
     guests: &'s [&'a str],
@@ -113,7 +113,7 @@ struct Search<'s, 'a> {
     spec: &'a FieldSpec,
 }
 
-impl<'a> Search<'_, 'a> {
+impl<'a> ReferenceSearch<'_, 'a> {
     fn follow(&self, field: &Node, may_be_list: bool) -> Result<Option<Node>> {
         match &field.value {
             Value::Scalar(_) if field.is_null() => Ok(None),
@@ -169,11 +169,12 @@ impl<'a> Search<'_, 'a> {
         }
         for allows_none in [true, false] {
             if candidates.len() > 1 {
-                let (ours, alike) =
-                    (&self.referrer.marks, |a: &[Text], b: &[Text]| end_alike(a, b, allows_none));
+                let (ours, alike) = (&self.referrer.bookkeeping, |a: &[Text], b: &[Text]| {
+                    end_alike(a, b, allows_none)
+                });
                 candidates.retain(|found| {
-                    alike(&found.marks.prefixes, &ours.prefixes)
-                        && alike(&found.marks.suffixes, &ours.suffixes)
+                    alike(&found.bookkeeping.prefixes, &ours.prefixes)
+                        && alike(&found.bookkeeping.suffixes, &ours.suffixes)
                 });
             }
         }

@@ -59,8 +59,8 @@ pub fn generate(
         fields.push(Entry::new("immutable", Node::scalar("true", Tag::Bool, options.origin)));
     }
     let mut resource = Resource::new(Node::map(fields, origin));
-    resource.marks.is_generated = true;
-    resource.marks.needs_hash = !entry.options.disable_hash && !shared.disable_hash;
+    resource.bookkeeping.is_generated = true;
+    resource.bookkeeping.needs_hash = !entry.options.disable_hash && !shared.disable_hash;
     resource.generator_inputs = inputs;
     Ok(Some(resource))
 }

@@ -11,7 +11,7 @@ use crate::yaml::{Entry, Node, Value};
 
 pub fn append_all(resources: &mut Resources, cx: &mut Context<'_>) -> Result<()> {
     resources.edit_all(|resource| {
-        if !resource.marks.needs_hash {
+        if !resource.bookkeeping.needs_hash {
             return Ok(());
         }
         let Some(hash) = hash(resource)? else {

@@ -99,6 +99,6 @@ fn take_over(old: &mut Resource, mut new: Resource, merges: bool) {
         old.generator_inputs.clear();
     }
     old.generator_inputs.append(&mut new.generator_inputs);
-    old.marks.needs_hash &= new.marks.needs_hash;
+    old.bookkeeping.needs_hash &= new.bookkeeping.needs_hash;
     old.update(Some(scalar::detached(&node)));
 }

@@ -3,16 +3,16 @@
 use std::mem::{replace, take};
 use std::sync::Arc;
 
-use super::{Gathered, Layer, Walk};
+use super::{Gathered, IncludeWalk, Layer};
 use crate::kustomize::GapCause;
 use crate::kustomize::Trace;
 use crate::kustomize::budget::Budget;
 use crate::kustomize::config::{KustomizationFile, Setting};
-use crate::kustomize::context::{Folder, Missing, Site};
+use crate::kustomize::context::{Folder, Missing, Running};
 use crate::kustomize::error::{BuildError, Result, fail};
 use crate::kustomize::loader::Found;
 use crate::kustomize::memo::Memo;
-use crate::kustomize::object::Scope;
+use crate::kustomize::object::IncludeScope;
 use crate::kustomize::patch::{Schema, SchemaKey};
 use crate::kustomize::provenance::Provenance;
 use crate::limits;
@@ -34,7 +34,7 @@ pub struct Base {
 type BaseKey = (Folder, Option<Provenance>, Text, SchemaKey);
 pub type Bases = Memo<BaseKey, Arc<Base>>;
 
-impl Walk<'_> {
+impl IncludeWalk<'_> {
     /// Builds a folder on its own, unless an earlier build has.
     pub(super) fn base(
         &mut self,
@@ -49,12 +49,12 @@ impl Walk<'_> {
                 .relate(file.content.kind.origin, "its kind")
                 .help("List it under `components`. Where Flux scans a folder, keep Components outside it."));
         }
-        let scope = Scope { layer: folder.path.clone(), ..Scope::default() };
-        let site = self.site_in(folder, entry, scope);
+        let scope = IncludeScope { layer: folder.path.clone(), ..IncludeScope::default() };
+        let running = self.running_in(folder, entry, scope);
         let key = (
-            site.folder.clone(),
-            site.provenance.clone(),
-            site.chart_namespace.clone(),
+            running.folder.clone(),
+            running.provenance.clone(),
+            running.chart_namespace.clone(),
             self.cx.schema.key(),
         );
         // If it would close a cycle or go too deep from here, building it again finds out where.
@@ -70,7 +70,7 @@ impl Walk<'_> {
             }
             None => {
                 let base = self
-                    .build_base(&file, file_name, site)
+                    .build_base(&file, file_name, running)
                     .map_err(|error| included_from(error, entry))?;
                 self.bases.insert(key, Arc::new(base))
             }
@@ -88,12 +88,12 @@ impl Walk<'_> {
         &mut self,
         file: &KustomizationFile,
         file_name: &str,
-        site: Site,
+        running: Running,
     ) -> Result<Base> {
         let (outer_trace, outer_missing) = (take(&mut self.cx.trace), take(&mut self.cx.missing));
         let (budget, visited) = (self.cx.budget, self.visits.len());
         let mut gathered = Gathered::default();
-        let result = self.run_at(site, file, file_name, &mut gathered);
+        let result = self.run_at(running, file, file_name, &mut gathered);
         let (trace, missing) = (
             replace(&mut self.cx.trace, outer_trace),
             replace(&mut self.cx.missing, outer_missing),
@@ -135,30 +135,37 @@ impl Walk<'_> {
             let error = BuildError::new(entry.origin, format!("`{entry}` is not a Component"));
             return Err(error.help("List it under `resources`, or give it `kind: Component`."));
         }
-        let mut scope = self.cx.site.scope.clone();
+        let mut scope = self.cx.running.scope.clone();
         scope.components.push(entry.origin);
-        let site = self.site_in(folder, entry, scope);
-        self.run_at(site, &file, file_name, into).map_err(|error| included_from(error, entry))?;
+        let running = self.running_in(folder, entry, scope);
+        self.run_at(running, &file, file_name, into)
+            .map_err(|error| included_from(error, entry))?;
         into.resources.check_unique(entry.origin)
     }
 
-    fn site_in(&self, folder: Folder, entry: &Setting, scope: Scope) -> Site {
-        let provenance = self.cx.site.provenance.as_ref().map(|provenance| provenance.join(entry));
-        Site { folder, scope, provenance, chart_namespace: self.cx.site.chart_namespace.clone() }
+    fn running_in(&self, folder: Folder, entry: &Setting, scope: IncludeScope) -> Running {
+        let provenance =
+            self.cx.running.provenance.as_ref().map(|provenance| provenance.join(entry));
+        Running {
+            folder,
+            scope,
+            provenance,
+            chart_namespace: self.cx.running.chart_namespace.clone(),
+        }
     }
 
     fn run_at(
         &mut self,
-        site: Site,
+        running: Running,
         file: &KustomizationFile,
         file_name: &str,
         into: &mut Gathered,
     ) -> Result<()> {
         self.cx.trace.ignored_keys.extend_from_slice(&file.ignored);
-        let outer = replace(&mut self.cx.site, site);
+        let outer = replace(&mut self.cx.running, running);
         let content = &file.content;
         self.run(&Layer { content, file_name, own_patches: content.patches.len() }, into)?;
-        self.cx.site = outer;
+        self.cx.running = outer;
         Ok(())
     }
 
@@ -187,7 +194,7 @@ impl Walk<'_> {
                 };
             }
         };
-        let parsed = self.cx.sources.documents.kustomization(&file);
+        let parsed = self.cx.shared.documents.kustomization(&file);
         let strict = parsed.and_then(|parsed| parsed.refusal.clone().map_or(Ok(parsed), Err));
         Ok(Some((strict.map_err(|error| included_from(error, entry))?, name)))
     }

@@ -40,7 +40,7 @@ pub struct Layer<'k> {
 }
 
 /// One build's way through its includes.
-pub struct Walk<'a> {
+pub struct IncludeWalk<'a> {
     pub cx: Context<'a>,
     bases: &'a Bases,
     /// The folders being built, outermost first.
@@ -48,7 +48,7 @@ pub struct Walk<'a> {
     visits: Vec<(Folder, usize)>,
 }
 
-impl<'a> Walk<'a> {
+impl<'a> IncludeWalk<'a> {
     pub fn new(cx: Context<'a>, bases: &'a Bases) -> Self {
         Self { cx, bases, stack: Vec::new(), visits: Vec::new() }
     }
@@ -57,9 +57,9 @@ impl<'a> Walk<'a> {
     pub fn run(&mut self, layer: &Layer<'_>, into: &mut Gathered) -> Result<()> {
         let Layer { content: of, file_name, own_patches } = *layer;
         of.check_type()?;
-        self.stack.push(self.cx.site.folder.clone());
-        if !of.namespace.is_empty() && self.cx.sources.options.enable_helm {
-            self.cx.site.chart_namespace = of.namespace.text.clone();
+        self.stack.push(self.cx.running.folder.clone());
+        if !of.namespace.is_empty() && self.cx.shared.options.enable_helm {
+            self.cx.running.chart_namespace = of.namespace.text.clone();
         }
         Schema::choose(&of.openapi, &mut self.cx)?;
         of.resources.iter().try_for_each(|entry| self.gather(entry, into, Missing::Objects))?;
@@ -100,7 +100,7 @@ impl<'a> Walk<'a> {
         match self.cx.find(entry, missing)? {
             None => Ok(()),
             Some(Found::File(file)) => {
-                let manifests = self.cx.sources.documents.measured_manifests(&file);
+                let manifests = self.cx.shared.documents.measured_manifests(&file);
                 self.add(
                     manifests.map_err(|error| included_from(error, entry))?,
                     entry,
@@ -130,7 +130,7 @@ impl<'a> Walk<'a> {
     ) -> Result<()> {
         self.cx.budget.spend(manifests.weight, by)?;
         self.cx.trace.ignored_keys.extend(manifests.ignored);
-        let from = self.cx.site.provenance.as_ref().map(|folder| folder.join(path).of_file());
+        let from = self.cx.running.provenance.as_ref().map(|folder| folder.join(path).of_file());
         manifests.objects.iter().try_for_each(|object| {
             let mut resource = Resource::new(object.clone());
             self.cx.schema.scope(&mut resource);

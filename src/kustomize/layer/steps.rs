@@ -48,7 +48,7 @@ impl Steps<'_, '_> {
             let mut chart = chart.clone();
             chart.namespace = chart
                 .namespace
-                .or(&Setting::new(self.cx.site.chart_namespace.clone(), chart.origin))
+                .or(&Setting::new(self.cx.running.chart_namespace.clone(), chart.origin))
                 .clone();
             let made_by = self.provenance("HelmChartInflationGenerator");
             for new in helm::inflate(
@@ -76,10 +76,10 @@ impl Steps<'_, '_> {
             })?;
         }
         for (index, entry) in of.patches.iter().enumerate() {
-            self.cx.site.scope.is_edit = index >= self.own_patches;
+            self.cx.running.scope.is_edit = index >= self.own_patches;
             self.run("PatchTransformer", |resources, cx| patch::patch(entry, resources, cx))?;
         }
-        self.cx.site.scope.is_edit = false;
+        self.cx.running.scope.is_edit = false;
         if !of.namespace.is_empty() {
             self.run("NamespaceTransformer", |resources, _| {
                 Namespace::new(&of.namespace, &specs.namespace).apply(resources)
@@ -158,6 +158,10 @@ impl Steps<'_, '_> {
     }
 
     fn provenance(&self, plugin: &str) -> Option<String> {
-        self.cx.site.provenance.as_ref().map(|folder| folder.join(self.file_name).of_field(plugin))
+        self.cx
+            .running
+            .provenance
+            .as_ref()
+            .map(|folder| folder.join(self.file_name).of_field(plugin))
     }
 }

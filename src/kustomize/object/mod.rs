@@ -9,5 +9,5 @@ pub mod settle;
 mod twins;
 
 pub use id::{Gvk, Id, IdRef, NO_NAMESPACE, effective};
-pub use resource::{Patched, Resource, Scope};
+pub use resource::{IncludeScope, Patched, Resource};
 pub use set::{Deleted, Name, Resources};

@@ -13,7 +13,7 @@ use crate::yaml::{Entry, Node, Scalar, Value};
 pub struct Resource {
     node: Node,
     id: Id,
-    pub marks: Marks,
+    pub bookkeeping: Bookkeeping,
     pub twins: Twins,
     /// The vars that take their value from it.
     pub vars: Vec<Text>,
@@ -24,7 +24,7 @@ pub struct Resource {
 
 /// What kustomize keeps in annotations of its own, and so loses when those are overwritten.
 #[derive(Clone, Debug, Default)]
-pub struct Marks {
+pub struct Bookkeeping {
     previous: Vec<PreviousId>,
     pub prefixes: Vec<Text>,
     pub suffixes: Vec<Text>,
@@ -45,7 +45,7 @@ struct PreviousId {
 #[derive(Debug)]
 pub struct Patched {
     pub applied: AppliedPatch,
-    pub scope: Scope,
+    pub scope: IncludeScope,
     /// The merge document, or the list of operations.
     pub patch: Node,
     /// Whether it asked for objects by anything but their name.
@@ -56,7 +56,7 @@ pub struct Patched {
 
 /// Where in the tree of includes something is declared.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Scope {
+pub struct IncludeScope {
     /// The folder of the nearest kustomization that is not a component.
     pub layer: Text,
     /// The `components` entries that lead from there.
@@ -65,7 +65,7 @@ pub struct Scope {
     pub is_edit: bool,
 }
 
-impl Marks {
+impl Bookkeeping {
     /// Whether kustomize would have given the object an annotations map to hold them.
     pub fn any(&self) -> bool {
         !self.previous.is_empty()
@@ -112,7 +112,11 @@ impl Resource {
         let is_marked = annotations.iter().any(|entry| entry.key.starts_with(INTERNAL));
         Self {
             id: Id::of(&node),
-            marks: if is_marked { Marks::written_in(annotations) } else { Marks::default() },
+            bookkeeping: if is_marked {
+                Bookkeeping::written_in(annotations)
+            } else {
+                Bookkeeping::default()
+            },
             node,
             twins: Twins::default(),
             vars: Vec::new(),
@@ -177,13 +181,13 @@ impl Resource {
         self.update(Some(self.node.with("metadata", metadata)));
     }
 
-    /// Makes the annotations map that the marks imply, for an edit that may go on to replace it.
+    /// Makes the annotations map that the bookkeeping implies, for an edit that may go on to replace it.
     pub fn expose_annotations(&mut self, is_replaced: bool) {
-        if self.marks.any() && self.metadata("annotations").is_none_or(Node::is_null) {
+        if self.bookkeeping.any() && self.metadata("annotations").is_none_or(Node::is_null) {
             self.set_metadata("annotations", Some(Node::map(Vec::new(), self.node.origin)));
         }
         if is_replaced {
-            self.marks = Marks::default();
+            self.bookkeeping = Bookkeeping::default();
         }
     }
 
@@ -195,14 +199,14 @@ impl Resource {
     pub fn remember_id(&mut self) {
         let IdRef { kind, name, namespace, .. } = self.id.view();
         let id = PreviousId { kind: kind.into(), name: name.into(), namespace: namespace.into() };
-        if self.marks.previous.last() != Some(&id) {
-            self.marks.previous.push(id);
+        if self.bookkeeping.previous.last() != Some(&id) {
+            self.bookkeeping.previous.push(id);
         }
     }
 
     pub fn previous_ids(&self) -> impl Iterator<Item = IdRef<'_>> {
         let (group, version) = (&self.id.gvk.group, &self.id.gvk.version);
-        let previous = self.marks.previous.iter();
+        let previous = self.bookkeeping.previous.iter();
         previous.map(|PreviousId { kind, name, namespace }| IdRef {
             kind,
             name,

@@ -81,7 +81,7 @@ pub fn merge_patches(
                     is_empty = false;
                     continue;
                 };
-                cx.sources.documents.measured_manifests(&file)?
+                cx.shared.documents.measured_manifests(&file)?
             }
         };
         is_empty &= patches.objects.is_empty();
@@ -100,7 +100,7 @@ pub fn merge_patches(
 
 /// Only `patches` trims inline text, which can cost it an indentation or a final newline.
 fn load(entry: &Patch, trims: bool, cx: &mut Context<'_>) -> Result<Option<Arc<Body>>> {
-    let documents = cx.sources.documents;
+    let documents = cx.shared.documents;
     let body = match (entry.path.is_empty(), entry.patch.trim().is_empty()) {
         (true, true) => return fail(entry.origin, "a patch needs a `path` or a `patch`"),
         (false, false) => {
@@ -220,7 +220,7 @@ impl<'r, 'a> Run<'r, 'a> {
         };
         self.apply(place, &patch.node, true, apply)?;
         if patch.wipes_annotations() {
-            self.resources.change(place, |resource| resource.marks = Default::default());
+            self.resources.change(place, |resource| resource.bookkeeping = Default::default());
         }
         Ok(())
     }
@@ -233,8 +233,8 @@ impl<'r, 'a> Run<'r, 'a> {
         is_merge: bool,
         apply: impl Fn(&Resource, &Node, Cursor<'_>, &mut Budget) -> Result<Option<Node>>,
     ) -> Result<()> {
-        let Context { sources, site, schema, budget, trace, missing } = &mut *self.cx;
-        let shape = schema.root(sources.tree.files());
+        let Context { shared, running, schema, budget, trace, missing } = &mut *self.cx;
+        let shape = schema.root(shared.tree.files());
         let Some(resource) = self.resources.get(place) else { return Ok(()) };
         // Each patch goes through the whole object, and leaves a record.
         budget.spend(8 + resource.node().origin.range().len() / 1024, self.entry)?;
@@ -252,16 +252,16 @@ impl<'r, 'a> Run<'r, 'a> {
             Err(error) => {
                 let works_on =
                     |node: &Node| apply(resource, node, shape, &mut Budget::default()).is_ok();
-                return Err(conflict::explain(error, resource, &site.scope, works_on));
+                return Err(conflict::explain(error, resource, &running.scope, works_on));
             }
         };
         let patched = Patched {
             applied: AppliedPatch {
                 entry: self.entry,
                 is_merge,
-                in_component: !site.scope.components.is_empty(),
+                in_component: !running.scope.components.is_empty(),
             },
-            scope: site.scope.clone(),
+            scope: running.scope.clone(),
             patch: patch.clone(),
             is_broad: self.is_broad,
             before: resource.node().clone(),

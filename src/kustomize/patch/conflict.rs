@@ -5,13 +5,13 @@ use std::sync::Arc;
 use super::json::Pointer;
 use super::merge::DIRECTIVE;
 use crate::kustomize::error::BuildError;
-use crate::kustomize::object::{Patched, Resource, Scope};
+use crate::kustomize::object::{IncludeScope, Patched, Resource};
 use crate::kustomize::{ErrorKind, Overwrite};
 use crate::repo::Origin;
 use crate::text::{HashMap, Text};
 use crate::yaml::{Entry, FieldPath, Node, Step, Value};
 
-/// Marks `error` as the doing of the patch at `earlier`.
+/// Bookkeeping `error` as the doing of the patch at `earlier`.
 pub fn blame(error: BuildError, earlier: Origin) -> BuildError {
     let error = BuildError { kind: ErrorKind::Conflict { earlier }, help: None, ..error };
     error.relate(earlier, "it would work but for this earlier patch")
@@ -22,7 +22,7 @@ pub fn blame(error: BuildError, earlier: Origin) -> BuildError {
 pub fn explain(
     error: BuildError,
     resource: &Resource,
-    scope: &Scope,
+    scope: &IncludeScope,
     works_on: impl Fn(&Node) -> bool,
 ) -> BuildError {
     /// Each try is a whole patch.

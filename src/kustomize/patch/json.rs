@@ -54,7 +54,7 @@ impl Operations {
                 .iter()
                 .any(|key| operation.text_at(&[key]).contains("metadata/annotations"))
         };
-        if resource.marks.any()
+        if resource.bookkeeping.any()
             && self.node.items().iter().any(is_mentioned)
             && let Some(metadata) = root.get_mut("metadata")
             && metadata.get("annotations").is_none_or(Node::is_null)

@@ -1,6 +1,6 @@
 //! Lists whose items are merged by key, such as containers by name.
 
-use super::merge::{DIRECTIVE, Directive, Target, directive, merge, restore, tidy};
+use super::merge::{DIRECTIVE, Directive, Onto, directive, merge, restore, tidy};
 use super::schema::Cursor;
 use crate::kustomize::error::{Result, fail};
 use crate::limits;
@@ -10,7 +10,7 @@ use crate::yaml::Node;
 
 /// `None` if the list is to be removed.
 pub fn merge_list(
-    target: Target<'_>,
+    onto: Onto<'_>,
     patch: &Node,
     keys: &[&str],
     shape: Cursor<'_>,
@@ -18,10 +18,10 @@ pub fn merge_list(
     let mut new = patch.items().to_vec();
     // Quirk (`Merger.VisitList`): where there is no list yet, a directive counts as an item.
     let directive =
-        if matches!(target, Target::Absent) { Directive::Merge } else { take_directive(&mut new)? };
-    let old = match (directive, target) {
+        if matches!(onto, Onto::Absent) { Directive::Merge } else { take_directive(&mut new)? };
+    let old = match (directive, onto) {
         (Directive::Delete, _) => return Ok(None),
-        (Directive::Merge, Target::Node(old)) => Some(old),
+        (Directive::Merge, Onto::Node(old)) => Some(old),
         _ => None,
     };
     let (origin, old) = (old.unwrap_or(patch).origin, old.map(Node::items));
@@ -100,13 +100,13 @@ fn merge_regular(
     key: &str,
     shape: Cursor<'_>,
 ) -> Result<Vec<Node>> {
-    let (absent, old) = old.map_or((Target::Itself, &[][..]), |old| (Target::Absent, old));
+    let (absent, old) = old.map_or((Onto::Itself, &[][..]), |old| (Onto::Absent, old));
     let mut unpatched: HashMap<&str, &Node> =
         old.iter().map(|item| (key_of(item, key), item)).collect();
     let mut items = Vec::with_capacity(old.len() + new.len());
     for patch in new {
-        let target = unpatched.remove(key_of(patch, key)).map_or(absent, Target::Node);
-        items.extend(merge_item(target, patch, &[key], shape)?);
+        let onto = unpatched.remove(key_of(patch, key)).map_or(absent, Onto::Node);
+        items.extend(merge_item(onto, patch, &[key], shape)?);
     }
     for item in old.iter().filter(|item| unpatched.contains_key(key_of(item, key))) {
         items.push(tidy(item, shape)?.unwrap_or_else(|| item.clone()));
@@ -115,17 +115,17 @@ fn merge_regular(
 }
 
 fn merge_item(
-    target: Target<'_>,
+    onto: Onto<'_>,
     patch: &Node,
     keys: &[&str],
     shape: Cursor<'_>,
 ) -> Result<Option<Node>> {
-    let Target::Node(old) = target else { return merge(target, patch, shape) };
+    let Onto::Node(old) = onto else { return merge(onto, patch, shape) };
     // Quirk (`appendListNode`): the old item is written back over its replacement.
     if directive(patch)? == Directive::Replace {
         return Ok(Some(old.clone()));
     }
-    let mut merged = merge(target, patch, shape)?;
+    let mut merged = merge(onto, patch, shape)?;
     // The patch repeats a key only to find the item, which stays the base's.
     for key in keys.iter().filter(|key| old.get(key).is_some() && old.get(key) == patch.get(key)) {
         merged.iter_mut().for_each(|merged| restore(merged, old, key));
@@ -248,22 +248,22 @@ impl<'a> Irregular<'a> {
         };
         let place = self.old.iter().position(has_it);
         let old = place.map(|place| self.old[place].clone());
-        let (target, patch) = match &mut self.new {
+        let (onto, patch) = match &mut self.new {
             Some(new) => (
-                old.as_ref().map_or(Target::Absent, Target::Node),
+                old.as_ref().map_or(Onto::Absent, Onto::Node),
                 new.iter_mut().find(|item| has_it(item)),
             ),
-            None => (Target::Itself, place.map(|place| &mut self.old[place])),
+            None => (Onto::Itself, place.map(|place| &mut self.old[place])),
         };
         let merged = match (patch, &old) {
             // The old item stays in its list, from where it is written back unless it is removed first.
             (Some(patch), Some(_))
-                if matches!(target, Target::Node(_)) && directive(patch)? == Directive::Replace =>
+                if matches!(onto, Onto::Node(_)) && directive(patch)? == Directive::Replace =>
             {
-                return merge(target, patch, shape);
+                return merge(onto, patch, shape);
             }
             (Some(patch), _) => {
-                let merged = merge_item(target, patch, keys, shape)?;
+                let merged = merge_item(onto, patch, keys, shape)?;
                 patch.take(DIRECTIVE);
                 merged
             }

@@ -20,7 +20,7 @@ pub enum Directive {
 
 /// What a part of a patch is merged into.
 #[derive(Clone, Copy)]
-pub enum Target<'a> {
+pub enum Onto<'a> {
     Node(&'a Node),
     Absent,
     /// Inside something new, which kustomize takes from the patch and then merges with itself.
@@ -86,7 +86,7 @@ impl Prepared {
             Some(version) => patch.put("apiVersion", version.value.clone()),
             None => drop(patch.take("apiVersion")),
         }
-        let Some(mut merged) = merge(Target::Node(object), &patch, shape)? else {
+        let Some(mut merged) = merge(Onto::Node(object), &patch, shape)? else {
             return Ok(None);
         };
         restore(&mut merged, object, "apiVersion");
@@ -148,13 +148,13 @@ pub fn directive_origin(map: &Node) -> Origin {
 }
 
 /// The merged value, or `None` if the field is to be removed.
-pub fn merge(target: Target<'_>, patch: &Node, shape: Cursor<'_>) -> Result<Option<Node>> {
+pub fn merge(onto: Onto<'_>, patch: &Node, shape: Cursor<'_>) -> Result<Option<Node>> {
     if patch.is_null() {
         return Ok(None);
     }
-    let target = match target {
-        Target::Node(old) if old.is_null() && patch.as_scalar().is_none() => Target::Absent,
-        Target::Node(old)
+    let onto = match onto {
+        Onto::Node(old) if old.is_null() && patch.as_scalar().is_none() => Onto::Absent,
+        Onto::Node(old)
             if std::mem::discriminant(&old.value) != std::mem::discriminant(&patch.value) =>
         {
             let message = format!(
@@ -166,27 +166,27 @@ pub fn merge(target: Target<'_>, patch: &Node, shape: Cursor<'_>) -> Result<Opti
                 BuildError::new(patch.origin, message).relate(old.origin, "the object's value")
             );
         }
-        target => target,
+        onto => onto,
     };
-    match (&patch.value, target) {
-        (Value::Scalar(_), Target::Node(old)) => Ok(Some(scalar::overwrite(old, patch))),
-        (Value::Map(_), _) => merge_map(target, patch, shape),
+    match (&patch.value, onto) {
+        (Value::Scalar(_), Onto::Node(old)) => Ok(Some(scalar::overwrite(old, patch))),
+        (Value::Map(_), _) => merge_map(onto, patch, shape),
         (Value::List(_), _) if let Some(keys) = shape.merge_keys() => {
-            keyed::merge_list(target, patch, &keys, shape.item())
+            keyed::merge_list(onto, patch, &keys, shape.item())
         }
         _ => Ok(Some(scalar::quoted(patch).unwrap_or_else(|| patch.clone()))),
     }
 }
 
-fn merge_map(target: Target<'_>, patch: &Node, shape: Cursor<'_>) -> Result<Option<Node>> {
-    let directive = match (directive(patch), target) {
-        (Err(_), Target::Absent) => None,
+fn merge_map(onto: Onto<'_>, patch: &Node, shape: Cursor<'_>) -> Result<Option<Node>> {
+    let directive = match (directive(patch), onto) {
+        (Err(_), Onto::Absent) => None,
         (directive, _) => Some(directive?),
     };
-    let (old, into) = match (directive, target) {
+    let (old, into) = match (directive, onto) {
         (Some(Directive::Delete), _) => return Ok(None),
-        (Some(Directive::Merge), Target::Node(old)) => (Some(old), Target::Absent),
-        _ => (None, Target::Itself),
+        (Some(Directive::Merge), Onto::Node(old)) => (Some(old), Onto::Absent),
+        _ => (None, Onto::Itself),
     };
     let shape = old.into_iter().chain([patch]).fold(shape, Cursor::or_type_of);
     let pairs = Entry::join(old.unwrap_or(patch).entries(), patch.entries());
@@ -198,8 +198,8 @@ fn merge_map(target: Target<'_>, patch: &Node, shape: Cursor<'_>) -> Result<Opti
             }
             (ours, Some(theirs)) => {
                 let ours = ours.filter(|_| old.is_some());
-                let target = ours.map_or(into, |ours| Target::Node(&ours.value));
-                merge_field(target, ours, theirs, shape)?.map(|value| {
+                let onto = ours.map_or(into, |ours| Onto::Node(&ours.value));
+                merge_field(onto, ours, theirs, shape)?.map(|value| {
                     let named =
                         ours.filter(|ours| ours.value.origin == value.origin).unwrap_or(theirs);
                     Entry {
@@ -223,7 +223,7 @@ fn merge_map(target: Target<'_>, patch: &Node, shape: Cursor<'_>) -> Result<Opti
 }
 
 fn merge_field(
-    target: Target<'_>,
+    onto: Onto<'_>,
     ours: Option<&Entry>,
     theirs: &Entry,
     shape: Cursor<'_>,
@@ -233,12 +233,12 @@ fn merge_field(
     let commented = ours.and_then(|_| lists.find_map(|entry| shape.comment_on(entry)));
     let shape =
         commented.as_ref().map_or_else(|| shape.field(&theirs.key), |schema| shape.inline(schema));
-    merge(target, &theirs.value, shape)
+    merge(onto, &theirs.value, shape)
 }
 
 /// Merges two documents of no known type, as for a chart's values.
 pub fn merge_values(base: &Node, top: &Node, cx: &Context<'_>) -> Result<Node> {
-    let merged = merge(Target::Node(base), top, cx.schema.root(cx.files()))?;
+    let merged = merge(Onto::Node(base), top, cx.schema.root(cx.files()))?;
     Ok(merged.unwrap_or_else(|| Node::map(Vec::new(), top.origin)))
 }
 

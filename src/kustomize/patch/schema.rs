@@ -61,7 +61,7 @@ impl Schema {
             (Some(_), Some(version)) => {
                 return fail(version.origin, "`openapi` cannot have both a `path` and a `version`");
             }
-            (Some(file), None) => cx.schema.custom = Some(cx.sources.documents.schema(&file)?),
+            (Some(file), None) => cx.schema.custom = Some(cx.shared.documents.schema(&file)?),
             (None, Some(version)) if &*version == "v1.21.2" => {}
             (None, Some(version)) if !version.is_empty() => {
                 return fail(
@@ -87,7 +87,7 @@ impl Schema {
         self.has_embedded |= self.custom.is_none();
     }
 
-    /// Marks `resource` if this schema adds its type to the cluster-scoped ones.
+    /// Bookkeeping `resource` if this schema adds its type to the cluster-scoped ones.
     pub fn scope(&mut self, resource: &mut Resource) {
         let gvk = &resource.id().gvk;
         match &self.custom {

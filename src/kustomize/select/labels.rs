@@ -4,9 +4,9 @@ use crate::kustomize::config::Setting;
 use crate::kustomize::error::{Result, fail};
 use crate::yaml::Node;
 
-pub struct Requirements<'a>(Vec<(&'a str, Test<'a>)>);
+pub struct Requirements<'a>(Vec<(&'a str, LabelTest<'a>)>);
 
-enum Test<'a> {
+enum LabelTest<'a> {
     Exists(bool),
     In(Vec<&'a str>),
     NotIn(Vec<&'a str>),
@@ -33,10 +33,10 @@ impl<'a> Requirements<'a> {
         self.0.iter().all(|(key, test)| {
             let value = map.and_then(|map| map.get(key)).map(Node::written);
             match test {
-                Test::Exists(wanted) => value.is_some() == *wanted,
-                Test::In(values) => value.is_some_and(|value| values.contains(&value)),
-                Test::NotIn(values) => !value.is_some_and(|value| values.contains(&value)),
-                Test::Compares(order, bound) => value
+                LabelTest::Exists(wanted) => value.is_some() == *wanted,
+                LabelTest::In(values) => value.is_some_and(|value| values.contains(&value)),
+                LabelTest::NotIn(values) => !value.is_some_and(|value| values.contains(&value)),
+                LabelTest::Compares(order, bound) => value
                     .and_then(|value| value.parse::<i64>().ok())
                     .is_some_and(|n| n.cmp(bound) == *order),
             }
@@ -44,9 +44,9 @@ impl<'a> Requirements<'a> {
     }
 }
 
-fn requirement(text: &str) -> Option<(&str, Test<'_>)> {
+fn requirement(text: &str) -> Option<(&str, LabelTest<'_>)> {
     if let Some(key) = text.strip_prefix('!').map(str::trim_start) {
-        return is_key(key).then_some((key, Test::Exists(false)));
+        return is_key(key).then_some((key, LabelTest::Exists(false)));
     }
     let (key, rest) = text.split_at(
         text.find(|c: char| c.is_whitespace() || "=!<>(".contains(c)).unwrap_or(text.len()),
@@ -64,13 +64,13 @@ fn requirement(text: &str) -> Option<(&str, Test<'_>)> {
             .collect::<Option<_>>()
     };
     let test = match operator {
-        "=" | "==" => Test::In(vec![value(operand)?]),
-        "!=" => Test::NotIn(vec![value(operand)?]),
-        "in" => Test::In(set()?),
-        "notin" => Test::NotIn(set()?),
-        ">" => Test::Compares(std::cmp::Ordering::Greater, value(operand)?.parse().ok()?),
-        "<" => Test::Compares(std::cmp::Ordering::Less, value(operand)?.parse().ok()?),
-        _ if operand.is_empty() => Test::Exists(true),
+        "=" | "==" => LabelTest::In(vec![value(operand)?]),
+        "!=" => LabelTest::NotIn(vec![value(operand)?]),
+        "in" => LabelTest::In(set()?),
+        "notin" => LabelTest::NotIn(set()?),
+        ">" => LabelTest::Compares(std::cmp::Ordering::Greater, value(operand)?.parse().ok()?),
+        "<" => LabelTest::Compares(std::cmp::Ordering::Less, value(operand)?.parse().ok()?),
+        _ if operand.is_empty() => LabelTest::Exists(true),
         _ => return None,
     };
     is_key(key).then_some((key, test))

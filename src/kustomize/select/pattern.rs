@@ -8,8 +8,8 @@ use regex::{Regex, RegexBuilder};
 use crate::kustomize::config::{Decode, Reader, Setting};
 use crate::kustomize::error::{BuildError, Result, fail};
 use crate::kustomize::object::Name;
-use crate::limits;
 use crate::yaml::Node;
+use crate::{go_regex, limits};
 
 /// A pattern that must match the whole of a text.
 #[derive(Clone, Debug, Default)]
@@ -25,7 +25,13 @@ enum Form {
     /// Alternatives, in which only `.` and one `.*` are special.
     Simple,
     /// An expression in Go's syntax, compiled when it is first needed.
-    Full(Arc<(String, OnceLock<Result<Regex, regex::Error>>)>),
+    Full(Arc<(String, OnceLock<Result<Regex, Unusable>>)>),
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Unusable {
+    Invalid,
+    TooBig,
 }
 
 impl Pattern {
@@ -80,10 +86,10 @@ impl Pattern {
     pub fn check(&self) -> Result<()> {
         let problem = match self.compiled() {
             None | Some(Ok(_)) => return Ok(()),
-            Some(Err(regex::Error::CompiledTooBig(_))) => {
+            Some(Err(Unusable::TooBig)) => {
                 format!("compiles to more than the limit of {} KiB", limits::PATTERN_BYTES >> 10)
             }
-            Some(Err(_)) => "is not a valid regular expression".into(),
+            Some(Err(Unusable::Invalid)) => "is not a valid regular expression".into(),
         };
         let error =
             BuildError::new(self.origin, format!("the pattern `{}` {problem}", self.written));
@@ -106,11 +112,16 @@ impl Pattern {
         }
     }
 
-    fn compiled(&self) -> Option<&Result<Regex, regex::Error>> {
+    fn compiled(&self) -> Option<&Result<Regex, Unusable>> {
         let Form::Full(full) = &self.form else { return None };
         let (expression, compiled) = &**full;
         Some(compiled.get_or_init(|| {
-            RegexBuilder::new(&from_go(expression)).size_limit(limits::PATTERN_BYTES).build()
+            let translated = go_regex::translate(expression).map_err(|_| Unusable::Invalid)?;
+            let regex = RegexBuilder::new(&translated).size_limit(limits::PATTERN_BYTES).build();
+            regex.map_err(|error| match error {
+                regex::Error::CompiledTooBig(_) => Unusable::TooBig,
+                _ => Unusable::Invalid,
+            })
         }))
     }
 
@@ -143,70 +154,6 @@ fn matches_simply(pattern: &str, text: &str) -> bool {
                     && !rest.as_str().contains('\n')
             }
         }
-}
-
-/// Escapes what is plain text to Go but not to Rust, such as the braces of `${NAME}`.
-fn from_go(pattern: &str) -> String {
-    let (mut out, mut rest, mut in_class) = (String::new(), pattern, false);
-    while let Some(c) = rest.chars().next() {
-        let mut taken = c.len_utf8();
-        let up_to = |end: &str| rest.find(end).map(|at| at + end.len());
-        match c {
-            '\\' if rest.starts_with(r"\Q") => {
-                taken = up_to(r"\E").unwrap_or(rest.len());
-                out += &regex::escape(rest[2..taken].trim_end_matches(r"\E"));
-                rest = &rest[taken..];
-                continue;
-            }
-            // These are ASCII in Go, which also makes them far cheaper.
-            '\\' if let Some(class) = rest[1..].chars().next().and_then(ascii_class) => {
-                out += class;
-                rest = &rest[2..];
-                continue;
-            }
-            '\\' if rest[1..].starts_with(['<', '>']) => {
-                rest = &rest[1..];
-                continue;
-            }
-            '\\' if rest[1..].starts_with(['p', 'P', 'x']) && rest[2..].starts_with('{') => {
-                taken = up_to("}").unwrap_or(rest.len());
-            }
-            '\\' => taken += rest[1..].chars().next().map_or(0, char::len_utf8),
-            '[' if !in_class => {
-                in_class = true;
-                taken += ["^]", "^", "]"]
-                    .iter()
-                    .find(|start| rest[1..].starts_with(**start))
-                    .map_or(0, |start| start.len());
-            }
-            '[' if rest.starts_with("[:") => taken = up_to(":]").unwrap_or(rest.len()),
-            '[' | '&' | '~' if in_class => out.push('\\'),
-            ']' => in_class = false,
-            '{' if !in_class && let Some(length) = repetition(rest) => taken = length,
-            '{' | '}' => out.push('\\'),
-            _ => {}
-        }
-        out += &rest[..taken];
-        rest = &rest[taken..];
-    }
-    out
-}
-
-fn ascii_class(letter: char) -> Option<&'static str> {
-    Some(match letter {
-        'd' => "[0-9]",
-        'D' => "[^0-9]",
-        'w' => "[0-9A-Za-z_]",
-        'W' => "[^0-9A-Za-z_]",
-        _ => return None,
-    })
-}
-
-/// The length of the `{n}`, `{n,}` or `{n,m}` that `text` starts with.
-fn repetition(text: &str) -> Option<usize> {
-    let counts = text[1..].trim_start_matches(|c: char| c.is_ascii_digit() || c == ',');
-    let is_valid = text[1..].starts_with(|c: char| c.is_ascii_digit()) && counts.starts_with('}');
-    is_valid.then(|| text.len() - counts.len() + 1)
 }
 
 impl Deref for Pattern {
@@ -254,7 +201,7 @@ mod tests {
     proptest::proptest! {
         #[test]
         fn the_short_cuts_agree_with_the_engine(written in r"\(?(a|b|\.|\.\*|\|){0,6}\)?", text in "[ab.é\n]{0,4}") {
-            let engine = Regex::new(&format!("^(?:{written})$")).is_ok_and(|regex| regex.is_match(&text));
+            let engine = Pattern::unanchored(&Setting::default(), &format!("^(?:{written})$")).matches(&text);
             assert_eq!(pattern(&written).matches(&text), engine);
         }
     }

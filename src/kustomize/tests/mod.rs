@@ -5,6 +5,7 @@ mod edits;
 mod errors;
 #[path = "../../../tests/build/folder.rs"]
 mod folder;
+mod json_patch;
 mod limits;
 mod origins;
 mod support;

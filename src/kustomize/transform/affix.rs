@@ -40,7 +40,7 @@ pub fn apply(
                 continue;
             }
             if spec.path == "metadata/name" && !affix.is_empty() {
-                let marks = &mut resource.marks;
+                let marks = &mut resource.bookkeeping;
                 if end == End::Start { &mut marks.prefixes } else { &mut marks.suffixes }
                     .push(affix.text.clone());
                 resource.remember_id();

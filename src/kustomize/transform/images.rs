@@ -20,24 +20,24 @@ pub fn apply(
     if entries.is_empty() {
         return Ok(());
     }
-    let rules: Vec<Rule<'_>> = entries.iter().map(Rule::new).collect();
+    let edits: Vec<ImageEdit<'_>> = entries.iter().map(ImageEdit::new).collect();
     let mut matched = vec![cx.is_partial(); entries.len()];
     let mut all = HashSet::default();
     resources.edit_all(|resource| {
         // After the first walk through an object, only an entry that fits an image needs another.
         let mut images: Option<Vec<Text>> = None;
-        for (rule, matched) in rules.iter().zip(&mut matched) {
-            if images.as_ref().is_none_or(|images| images.iter().any(|image| rule.fits(image))) {
-                let mut pass = Pass { rule, matched, images: images.insert(Vec::new()) };
+        for (edit, matched) in edits.iter().zip(&mut matched) {
+            if images.as_ref().is_none_or(|images| images.iter().any(|image| edit.fits(image))) {
+                let mut pass = Pass { edit, matched, images: images.insert(Vec::new()) };
                 pass.resource(resource, specs).map_err(|error| {
-                    error.relate(rule.entry.origin, "this entry looks for images there")
+                    error.relate(edit.entry.origin, "this entry looks for images there")
                 })?;
             }
         }
         all.extend(images.into_iter().flatten());
         Ok(())
     })?;
-    for (Rule { entry, pattern }, matched) in rules.iter().zip(matched) {
+    for (ImageEdit { entry, pattern }, matched) in edits.iter().zip(matched) {
         if !all.is_empty() {
             pattern.iter().try_for_each(Pattern::check)?;
         }
@@ -66,7 +66,7 @@ fn near(wanted: &str, images: &HashSet<Text>) -> Option<Text> {
 }
 
 struct Pass<'a> {
-    rule: &'a Rule<'a>,
+    edit: &'a ImageEdit<'a>,
     matched: &'a mut bool,
     /// The images that the object is left with.
     images: &'a mut Vec<Text>,
@@ -113,25 +113,25 @@ impl Pass<'_> {
     }
 
     fn image(&mut self, old: &Node) -> Result<Option<Node>> {
-        scalar::expect(old, &self.rule.entry.name, "the image")?;
+        scalar::expect(old, &self.edit.entry.name, "the image")?;
         let new = self
-            .rule
+            .edit
             .fits(old.written())
-            .then(|| scalar::extend(old, &self.rule.entry.rewrite(old.written())));
+            .then(|| scalar::extend(old, &self.edit.entry.rewrite(old.written())));
         *self.matched |= new.is_some();
         self.images.push(new.as_ref().unwrap_or(old).written().into());
         Ok(new)
     }
 }
 
-struct Rule<'a> {
+struct ImageEdit<'a> {
     entry: &'a Image,
     /// Where the name is more than a name. Quirk (`image.IsImageMatched`): it is pasted into a
     /// pattern without brackets, so `*` matches any image, and `a|b` any that starts with `a`.
     pattern: Option<Pattern>,
 }
 
-impl<'a> Rule<'a> {
+impl<'a> ImageEdit<'a> {
     fn new(entry: &'a Image) -> Self {
         let whole = || {
             format!("^{}(:[a-zA-Z0-9_.{{}}-]*)?(@sha256:[a-zA-Z0-9_.{{}}-]*)?$", entry.name.text)

@@ -37,7 +37,7 @@ impl<'a> Namespace<'a> {
             return Ok(());
         }
         resources.edit_all(|resource| {
-            if resource.marks.is_from_chart {
+            if resource.bookkeeping.is_from_chart {
                 return Ok(());
             }
             resource.remember_id();

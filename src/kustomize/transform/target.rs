@@ -19,10 +19,10 @@ pub struct Path<'a> {
 struct Segment {
     text: Text,
     /// How the value of a `[key=value]` is compared.
-    test: Test,
+    test: ItemTest,
 }
 
-enum Test {
+enum ItemTest {
     Equal,
     /// Quirk (`yaml.PathMatcher`): the value is a pattern, and may match any part.
     Contains,
@@ -51,12 +51,14 @@ impl<'a> Path<'a> {
             let test = match Part::parse(&text) {
                 Part::Item { value, .. } if !is_exact && !value.is_empty() => {
                     match Pattern::new(written.derive(value)).literal() {
-                        Some(_) => Test::Contains,
-                        None => Test::Matches(Pattern::unanchored(&written.derive(value), value)),
+                        Some(_) => ItemTest::Contains,
+                        None => {
+                            ItemTest::Matches(Pattern::unanchored(&written.derive(value), value))
+                        }
                     }
                 }
-                _ if is_exact => Test::Equal,
-                _ => Test::Contains,
+                _ if is_exact => ItemTest::Equal,
+                _ => ItemTest::Contains,
             };
             Segment { text, test }
         };
@@ -82,11 +84,11 @@ impl<'a> Path<'a> {
         blank: Option<&Node>,
         write: &mut dyn Write,
     ) -> Result<Option<Node>> {
-        Walk { path: self, root, blank, write, is_embedded: false }.node(root, 0, false)
+        PathWalk { path: self, root, blank, write, is_embedded: false }.node(root, 0, false)
     }
 }
 
-struct Walk<'w, 'a> {
+struct PathWalk<'w, 'a> {
     path: &'w Path<'a>,
     root: &'w Node,
     blank: Option<&'w Node>,
@@ -94,7 +96,7 @@ struct Walk<'w, 'a> {
     is_embedded: bool,
 }
 
-impl Walk<'_, '_> {
+impl PathWalk<'_, '_> {
     fn node(&mut self, node: &Node, depth: usize, is_new: bool) -> Result<Option<Node>> {
         let path = self.path;
         let Some(segment) = path.segments.get(depth) else {
@@ -137,13 +139,13 @@ impl Walk<'_, '_> {
 
     fn items(&mut self, list: &Node, key: &str, value: &str, depth: usize) -> Result<Option<Node>> {
         let test = &self.path.segments[depth].test;
-        if let Test::Matches(pattern) = test {
+        if let ItemTest::Matches(pattern) = test {
             pattern.check()?;
         }
         let passes = |field: &Node| match test {
-            Test::Equal => field.written() == value,
-            Test::Contains => field.written().contains(value),
-            Test::Matches(pattern) => pattern.matches(&as_printed(field)),
+            ItemTest::Equal => field.written() == value,
+            ItemTest::Contains => field.written().contains(value),
+            ItemTest::Matches(pattern) => pattern.matches(&as_printed(field)),
         };
         // An item that is itself the match ends the path.
         let next = if key.is_empty() { self.path.depth() } else { depth + 1 };

@@ -27,7 +27,7 @@ record! {
 impl ValueAdd {
     pub fn apply(mut self, resources: &mut Resources, cx: &mut Context<'_>) -> Result<()> {
         let value = match self.value.trim() {
-            "" => Setting::new(path::file_name(&cx.site.folder.path), self.origin),
+            "" => Setting::new(path::file_name(&cx.running.folder.path), self.origin),
             value => self.value.derive(value),
         };
         if !self.target_file.is_empty() {
