@@ -12,6 +12,10 @@ mod repo;
 
 mod yaml;
 
+mod program;
+
+mod chart;
+
 mod kube;
 
 mod kustomize;

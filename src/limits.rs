@@ -77,3 +77,11 @@ pub const SUBSTITUTED_BYTES: usize = 4 << 20;
 
 /// One run of `git`, `curl` or `helm`, under `--fetch` and `--enable-helm`.
 pub const PROGRAM_SECONDS: u64 = 120;
+
+/// The memory that one such run holds.
+pub const PROGRAM_MEMORY_BYTES: u64 = 2 << 30;
+
+/// One chart with its subcharts, unpacked.
+pub const CHART_BYTES: usize = 100 << 20;
+pub const CHART_FILES: usize = 20_000;
+pub const CHART_DEPTH: usize = 10;

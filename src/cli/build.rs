@@ -8,6 +8,7 @@ use clap::ArgAction;
 
 use super::options::BuilderOptions;
 use super::{Error, Status, output};
+use crate::chart::{self, Helm};
 use crate::kustomize::{self, Builder, Built, Documents, HelmOptions};
 use crate::repo::{Disk, Files};
 use crate::text::HashSet;
@@ -87,13 +88,15 @@ pub fn run(args: &Args) -> Result<Status, Error> {
 
 impl Args {
     fn options(&self) -> kustomize::Options {
+        let charts = self.builder.chart_options(None);
         kustomize::Options {
             restrict_loads: self.load_restrictor == LoadRestrictor::RootOnly,
             tolerate_gaps: false,
             fetch: self.builder.fetch,
+            hosts: charts.hosts.clone(),
             enable_helm: self.builder.enable_helm,
             helm: HelmOptions {
-                command: self.helm_command.clone(),
+                program: Helm::new(chart::Options { command: self.helm_command.clone(), ..charts }),
                 kube_version: self.helm_kube_version.clone(),
                 api_versions: self.helm_api_versions.clone(),
             },

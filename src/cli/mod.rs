@@ -14,6 +14,7 @@ mod list;
 mod options;
 mod output;
 mod paths;
+mod permitted_hosts;
 mod plan;
 mod range;
 mod settings;

@@ -4,7 +4,10 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
 
+use super::permitted_hosts;
+use crate::chart;
 use crate::kube::Version;
+use crate::repo::Snapshot;
 
 const WHAT: &str = "What to check";
 const CLUSTERS: &str = "Clusters";
@@ -66,12 +69,36 @@ pub struct BuilderOptions {
     /// The version of kustomize [default: the one in the declared Flux, else the newest]
     #[arg(long, value_name = "VERSION", help_heading = "Building")]
     pub kustomize_version: Option<Version>,
-    /// Permit fetching remote bases
+    /// Permit fetching remote bases and charts
     #[arg(long, help_heading = "Building")]
     pub fetch: bool,
-    /// Permit running `helm` for `helmCharts`
+    /// Download only from these hosts; `base` stands for those that the base names [default: any]
+    #[arg(long, value_name = "HOSTS", value_delimiter = ',', help_heading = "Building")]
+    pub fetch_from: Vec<String>,
+    /// Permit running `helm`, to see what charts install
     #[arg(long, help_heading = "Building")]
     pub enable_helm: bool,
+    /// A folder of NAME-VERSION.tgz, looked in before the cache and the network; repeatable
+    #[arg(long, value_name = "DIR", value_parser = folder, value_hint = ValueHint::DirPath, help_heading = "Building")]
+    pub charts: Vec<PathBuf>,
+}
+
+impl BuilderOptions {
+    /// `base` is what `--fetch-from base` reads.
+    pub fn chart_options(&self, base: Option<&'static Snapshot>) -> chart::Options {
+        let hosts = permitted_hosts::hosts(&self.fetch_from, base);
+        chart::Options {
+            command: None,
+            search_path: std::env::var_os("PATH"),
+            folders: self.charts.clone(),
+            fetch: self.fetch,
+            hosts,
+        }
+    }
+}
+
+fn folder(given: &str) -> std::io::Result<PathBuf> {
+    std::fs::read_dir(given).map(|_| given.into())
 }
 
 /// Everything that says which change to look at.

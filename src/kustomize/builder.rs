@@ -12,6 +12,7 @@ use super::loader::Found;
 use super::object::{Resource, Resources};
 use super::provenance::Provenance;
 use super::{Build, Built, Documents, FILE_NAMES, HelmOptions, patch};
+use crate::program::Hosts;
 use crate::repo::{Located, Origin, ReadError, Tree, path};
 use crate::yaml::Node;
 
@@ -22,6 +23,7 @@ pub struct Options {
     /// Go on without a remote base, chart, plugin or unavailable path, and record a [`super::Gap`].
     pub tolerate_gaps: bool,
     pub fetch: bool,
+    pub hosts: Hosts,
     pub enable_helm: bool,
     pub helm: HelmOptions,
     /// Leave objects unsorted, unless `sortOptions` says otherwise.

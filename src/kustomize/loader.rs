@@ -76,15 +76,16 @@ impl<'a> Context<'a> {
         if url.as_ref().is_some_and(GitUrl::smuggles_option) {
             return fail(entry.origin, "a host or a ref cannot start with `-`");
         }
+        let hosts = &self.shared.options.hosts;
         // An HTTP address is a file if that gives anything but a web page, and else a repository.
-        let file = is_http(entry).then(|| fetched.file(entry, self.files()));
+        let file = is_http(entry).then(|| fetched.file(entry, hosts, self.files()));
         let is_page = |file: &File| {
             let start = file.text().trim_start().get(..9).unwrap_or_default().to_ascii_lowercase();
             url.is_some() && (start == "<!doctype" || start.starts_with("<html"))
         };
         let failure = match (file, &url) {
             (Some(Ok(file)), _) if !is_page(&file) => return Ok(Ok(Found::File(file))),
-            (file, Some(url)) => match (fetched.checkout(url), file) {
+            (file, Some(url)) => match (fetched.checkout(url, hosts), file) {
                 (Ok(checkout), _) => return self.folder_of(url, checkout, entry).map(Ok),
                 (Err(as_base), Some(Err(as_file))) => {
                     format!("as a file, {as_file}; as a repository, {as_base}")

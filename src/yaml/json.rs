@@ -28,7 +28,6 @@ impl Node {
     }
 
     /// A scalar that JSON cannot hold, such as `.inf`, becomes the string that it is written as.
-    #[cfg(test)]
     pub fn to_json(&self) -> Json {
         match &self.value {
             Value::Scalar(written) => match written.canonical() {

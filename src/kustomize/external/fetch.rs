@@ -3,36 +3,28 @@
 use std::path::Path;
 use std::process::Command;
 use std::sync::Arc;
-use std::time::Duration;
 
-use super::program::{Failure, cached, run};
 use super::url::GitUrl;
-use crate::kustomize::memo::Memo;
-use crate::limits;
+use crate::program::{Failure, Hosts, Once, cached, download, run_for, without_credentials};
 use crate::repo::{Disk, File, Files, is_object_id};
 use crate::text::Text;
 
 /// Each address is fetched once per run, so that the base and the head see one version of it.
 #[derive(Default)]
 pub struct Fetched {
-    files: Memo<Text, Result<Arc<File>, Failure>>,
-    checkouts: Memo<(String, String, bool), Result<Text, Failure>>,
+    files: Once<Text, Result<Arc<File>, Failure>>,
+    checkouts: Once<(String, String, bool), Result<Text, Failure>>,
 }
 
 impl Fetched {
-    pub fn file(&self, url: &str, files: &Files) -> Result<Arc<File>, Failure> {
-        self.files.get_or(url.into(), || {
-            let mut curl = Command::new("curl");
-            curl.args(["--silent", "--show-error", "--fail", "--location", "--globoff"])
-                .args(["--proto", "=http,https", "--proto-redir", "=http,https"])
-                .args(["--max-filesize", &limits::FILE_BYTES.to_string(), "--url", url]);
-            let bytes = run(&mut curl, Duration::from_secs(limits::PROGRAM_SECONDS))?;
-            Ok(files.add(without_credentials(url), bytes))
-        })
+    pub fn file(&self, url: &str, hosts: &Hosts, files: &Files) -> Result<Arc<File>, Failure> {
+        self.files
+            .get_or(url.into(), || Ok(files.add(without_credentials(url), download(url, hosts)?)))
     }
 
     /// The folder on disk that holds the repository.
-    pub fn checkout(&self, url: &GitUrl) -> Result<Text, Failure> {
+    pub fn checkout(&self, url: &GitUrl, hosts: &Hosts) -> Result<Text, Failure> {
+        hosts.permit(&url.repository)?;
         self.checkouts.get_or(
             (url.repository.clone(), url.reference.clone(), url.submodules),
             || {
@@ -88,13 +80,5 @@ fn git(folder: &Path, url: &GitUrl, words: &[&str]) -> Result<Vec<u8>, Failure> 
     ] {
         git.args(["-c", setting]);
     }
-    run(git.current_dir(folder).env("GIT_TERMINAL_PROMPT", "0").args(words), url.time_limit)
-}
-
-/// The name of a remote file in reports.
-fn without_credentials(url: &str) -> String {
-    let (scheme, rest) = url.split_once("://").unwrap_or_default();
-    let rest = rest.split('?').next().unwrap_or_default();
-    let host = rest.split('/').next().unwrap_or_default();
-    format!("{scheme}://{}", &rest[host.rfind('@').map_or(0, |at| at + 1)..])
+    run_for(git.current_dir(folder).env("GIT_TERMINAL_PROMPT", "0").args(words), url.time_limit)
 }

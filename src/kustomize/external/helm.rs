@@ -1,11 +1,8 @@
-//! `helmCharts`, rendered by the real `helm` from a copy in a temporary folder.
+//! `helmCharts`, with the values and flags that kustomize gives to `helm`.
 
-use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::time::Duration;
+use std::sync::Arc;
 
-use super::program::{Failure, cached, run};
+use crate::chart::{self, Address, Chart, FolderError, Helm};
 use crate::kustomize::GapCause;
 use crate::kustomize::config::{HelmChart, HelmGlobals, Setting};
 use crate::kustomize::context::{Context, Missing};
@@ -13,15 +10,15 @@ use crate::kustomize::error::{BuildError, Result, fail};
 use crate::kustomize::manifest::Manifests;
 use crate::kustomize::object::Resource;
 use crate::kustomize::patch::merge_values;
-use crate::limits;
-use crate::repo::{Located, ReadError, path, read_regular};
+use crate::program::Failure;
+use crate::repo::{Located, ReadError, path};
+use crate::text::Text;
 use crate::yaml::{Dialect, Node, Source, emit};
 
 /// What the command line says about helm.
 #[derive(Clone, Debug, Default)]
 pub struct HelmOptions {
-    /// The program, if it is not `helm`.
-    pub command: Option<PathBuf>,
+    pub program: Helm,
     /// These two replace each chart's own.
     pub kube_version: Option<String>,
     pub api_versions: Vec<String>,
@@ -43,12 +40,6 @@ impl From<BuildError> for Stop {
     }
 }
 
-impl From<std::io::Error> for Stop {
-    fn from(error: std::io::Error) -> Self {
-        Self::Unavailable(error.into())
-    }
-}
-
 pub fn inflate(
     chart: &HelmChart,
     globals: &HelmGlobals,
@@ -58,10 +49,7 @@ pub fn inflate(
         BuildError::new(chart.origin, format!("the chart `{}` was not rendered{why}", chart.name))
     };
     let gap = if cx.shared.options.enable_helm {
-        match tempfile::tempdir()
-            .map_err(Stop::from)
-            .and_then(|scratch| Job { chart, scratch: scratch.path(), cx }.render(globals))
-        {
+        match (Job { chart, cx }).render(globals) {
             Ok(resources) => return Ok(resources),
             Err(Stop::Gap) => return Ok(Vec::new()),
             Err(Stop::Error(error)) => return Err(error),
@@ -75,7 +63,6 @@ pub fn inflate(
 
 struct Job<'j, 'a> {
     chart: &'j HelmChart,
-    scratch: &'j Path,
     cx: &'j mut Context<'a>,
 }
 
@@ -85,22 +72,13 @@ impl Job<'_, '_> {
         if chart.name.is_empty() {
             return Err(BuildError::new(chart.origin, "a chart needs a `name`").into());
         }
-        let (folder, own_values) = self.obtain(globals)?;
-        let mut values = vec![self.values(&folder, own_values.as_ref())?];
+        let (content, own_values) = self.obtain(globals)?;
+        let mut values = vec![self.values(&content, own_values.as_ref())?];
         for path in &chart.additional_values_files {
             values.push(self.read(path)?);
         }
-        let mut helm = self.helm("template");
-        for (index, content) in values.iter().enumerate() {
-            let name = format!("values-{index}.yaml");
-            fs::write(self.scratch.join(&name), content)?;
-            helm.args(["--values", &name]);
-        }
-        helm.args(self.flags())
-            .arg("--")
-            .args(Some(&*chart.release_name).filter(|name| !name.is_empty()))
-            .arg(folder);
-        let printed = run(&mut helm, TIME_LIMIT).map_err(|failure| match failure {
+        let (helm, job) = (&self.cx.shared.options.helm.program, self.job(values));
+        let printed = helm.template(&content, &job).map_err(|failure| match failure {
             Failure::Refused(_) => BuildError::new(
                 chart.origin,
                 format!("the chart `{}` does not render: {failure}", chart.name),
@@ -108,57 +86,42 @@ impl Job<'_, '_> {
             .into(),
             Failure::NotRun(_) => Stop::Unavailable(failure),
         })?;
-        let manifests =
-            Manifests::parse(&Source::text(&String::from_utf8_lossy(&printed), chart.origin))?;
+        let manifests = Manifests::parse(&Source::text(&printed.text, chart.origin))?;
         let mut resources: Vec<Resource> =
             manifests.objects.iter().cloned().map(Resource::new).collect();
         resources.iter_mut().for_each(|resource| resource.bookkeeping.is_from_chart = true);
         Ok(resources)
     }
 
-    /// `configHome` is not used: it lies in the repository, and helm runs the plugins it finds there.
-    fn helm(&self, verb: &str) -> Command {
-        let program = self.cx.shared.options.helm.command.as_deref().unwrap_or(Path::new("helm"));
-        let is_path = program.components().count() > 1;
-        let mut helm = Command::new(
-            std::path::absolute(program).ok().filter(|_| is_path).unwrap_or_else(|| program.into()),
-        );
-        for name in ["HELM_CONFIG_HOME", "HELM_CACHE_HOME", "HELM_DATA_HOME"] {
-            helm.env(name, self.scratch.join(name));
-        }
-        helm.current_dir(self.scratch).arg(verb);
-        helm
-    }
-
-    fn flags(&self) -> Vec<String> {
+    fn job(&self, values: Vec<Vec<u8>>) -> chart::Job {
         let (chart, options) = (self.chart, &self.cx.shared.options.helm);
-        let own_versions = chart
-            .api_versions
-            .iter()
-            .map(|version| &**version)
-            .filter(|_| options.api_versions.is_empty());
-        let versions = options.api_versions.iter().map(String::as_str).chain(own_versions);
-        let valued = [
-            ("namespace", &*chart.namespace),
-            ("name-template", &chart.name_template),
-            ("kube-version", options.kube_version.as_deref().unwrap_or(&chart.kube_version)),
-        ];
-        let switches = [
+        let own_versions = chart.api_versions.iter().filter(|_| options.api_versions.is_empty());
+        let versions = options.api_versions.iter().map(Text::new);
+        let name_template = format!("--name-template={}", chart.name_template);
+        let flags = [
+            (name_template.as_str(), !chart.name_template.is_empty()),
             ("--generate-name", chart.release_name.is_empty()),
             ("--include-crds", chart.include_crds),
             ("--skip-tests", chart.skip_tests),
             ("--no-hooks", chart.skip_hooks),
-            ("--devel", chart.devel),
         ];
-        (valued.into_iter().chain(versions.map(|version| ("api-versions", version))))
-            .filter(|(_, value)| !value.is_empty())
-            .map(|(flag, value)| format!("--{flag}={value}"))
-            .chain(switches.into_iter().filter(|(_, is_on)| *is_on).map(|(flag, _)| flag.into()))
-            .collect()
+        chart::Job {
+            release: chart.release_name.text.clone(),
+            namespace: Text::new(&*chart.namespace),
+            kube_version: options.kube_version.as_deref().unwrap_or(&chart.kube_version).into(),
+            api_versions: versions.chain(own_versions.map(|own| Text::new(&**own))).collect(),
+            values,
+            flags: flags
+                .iter()
+                .filter(|(_, is_on)| *is_on)
+                .map(|(flag, _)| (*flag).into())
+                .collect(),
+            ..chart::Job::default()
+        }
     }
 
-    /// The chart on disk and, if it comes from the repository, the path of its values there.
-    fn obtain(&mut self, globals: &HelmGlobals) -> Result<(PathBuf, Option<Setting>), Stop> {
+    /// The chart and, if it comes from the repository, the path of its values there.
+    fn obtain(&mut self, globals: &HelmGlobals) -> Result<(Arc<Chart>, Option<Setting>), Stop> {
         let HelmChart { name, version, repo, .. } = self.chart;
         let versioned = if version.is_empty() || repo.is_empty() {
             String::new()
@@ -170,14 +133,9 @@ impl Job<'_, '_> {
         self.cx.note_read(local.clone(), name.origin)?;
         match self.cx.locate(&local) {
             Ok(Located::Folder(local)) => {
-                // Without a release name, helm takes one from the name of the folder.
-                let copy = self.scratch.join("chart").join(path::file_name(&local));
-                self.copy(&local, &copy, 0)?;
-                Ok((copy, Some(name.derive(written + "/values.yaml"))))
+                Ok((self.local(&local)?.into(), Some(name.derive(written + "/values.yaml"))))
             }
-            _ if !repo.is_empty() => {
-                Ok((self.pull().map_err(Stop::Unavailable)?.join(path::file_name(name)), None))
-            }
+            _ if !repo.is_empty() => Ok((self.pull().map_err(Stop::Unavailable)?, None)),
             Err(cause @ ReadError::Unavailable(_)) => {
                 Err(Stop::Unavailable(Failure::NotRun(format!("`{written}` {cause}"))))
             }
@@ -189,51 +147,33 @@ impl Job<'_, '_> {
         }
     }
 
-    fn copy(&mut self, from: &str, to: &Path, depth: usize) -> Result<(), Stop> {
+    fn local(&mut self, folder: &str) -> Result<Chart, Stop> {
         let origin = self.chart.name.origin;
-        crate::kustomize::budget::check_depth(depth, origin)?;
-        fs::create_dir_all(to)?;
-        for name in self.cx.tree().names(from) {
-            let (source, target) = (path::join(from, &name), to.join(&*name));
-            self.cx.note_read(source.clone(), origin)?;
-            match self.cx.locate(&source).and_then(|_| self.cx.tree().read(&source)) {
-                Ok(file) => {
-                    self.cx.budget.spend(file.bytes().len() / 64, origin)?;
-                    fs::write(target, file.bytes())?;
-                }
-                Err(ReadError::IsFolder) => self.copy(&source, &target, depth + 1)?,
-                Err(cause) => {
-                    return Err(
-                        BuildError::new(origin, format!("the chart's `{name}` {cause}")).into()
-                    );
-                }
+        let content = Chart::read(self.cx.tree(), folder).map_err(|error| match error {
+            FolderError::Broken(why) => {
+                BuildError::new(origin, format!("in the chart, {why}")).into()
             }
+            FolderError::Unavailable(why) => Stop::Unavailable(Failure::NotRun(why)),
+        })?;
+        for source in &content.sources {
+            self.cx.note_read(source.clone(), origin)?;
+            // A link must not lead out of a fetched repository.
+            self.cx.locate(source).or_else(|cause| fail(origin, format!("`{source}` {cause}")))?;
         }
-        Ok(())
+        self.cx.budget.spend(content.files().map(|(_, bytes)| bytes.len() / 64).sum(), origin)?;
+        Ok(content)
     }
 
-    /// The folder that holds the pulled chart. Only an exact version is kept for later runs.
-    fn pull(&self) -> Result<PathBuf, Failure> {
+    /// As in kustomize, `--enable-helm` alone permits this.
+    fn pull(&self) -> Result<Arc<Chart>, Failure> {
         let HelmChart { name, version, repo, devel, .. } = self.chart;
-        let pull = |into: &Path| {
-            let mut helm = self.helm("pull");
-            helm.args(["--untar", "--untardir"])
-                .arg(into)
-                .args([format!("--version={version}"), format!("--devel={devel}")]);
-            match repo.starts_with("oci://") {
-                true => helm.arg("--").arg(format!("{}/{name}", repo.trim_end_matches('/'))),
-                false => helm.arg(format!("--repo={repo}")).args(["--", name]),
-            };
-            run(&mut helm, TIME_LIMIT).map(drop)
-        };
-        let numbers = version.trim_start_matches('v').split(['-', '+']).next().unwrap_or_default();
-        if numbers.split('.').map(|number| number.parse::<u64>().is_ok()).eq([true; 3])
-            && !version.contains(' ')
-        {
-            return cached(&[repo, name, version], pull);
-        }
-        let folder = self.scratch.join("pulled");
-        pull(&folder).map(|()| folder)
+        let version = if version.is_empty() && *devel { ">0.0.0-0" } else { version };
+        self.cx.shared.options.helm.program.fetching().obtain(&Address {
+            repository: Text::new(&**repo),
+            name: Text::new(&**name),
+            version: version.into(),
+            is_plain_http: false,
+        })
     }
 
     fn read(&mut self, path: &Setting) -> Result<Vec<u8>, Stop> {
@@ -241,7 +181,7 @@ impl Job<'_, '_> {
     }
 
     /// `valuesFile`, or else the chart's own values, combined with `valuesInline`.
-    fn values(&mut self, folder: &Path, own: Option<&Setting>) -> Result<Vec<u8>, Stop> {
+    fn values(&mut self, content: &Chart, own: Option<&Setting>) -> Result<Vec<u8>, Stop> {
         let chart = self.chart;
         let inline = Node::map(chart.values_inline.entries.clone(), chart.origin);
         let way = match &*chart.values_merge {
@@ -259,9 +199,8 @@ impl Job<'_, '_> {
         if inline.is_vacant() || way != "replace" {
             let content = match Some(&chart.values_file).filter(|path| !path.is_empty()).or(own) {
                 Some(path) => self.read(path)?,
-                None => read_regular(&folder.join("values.yaml")).or_else(|cause| {
-                    fail(chart.origin, format!("the chart's values.yaml {cause}"))
-                })?,
+                None => (content.file("values.yaml").map(<[u8]>::to_vec))
+                    .ok_or_else(|| BuildError::new(chart.origin, "the chart has no values.yaml"))?,
             };
             if inline.is_vacant() {
                 return Ok(content);
@@ -284,5 +223,3 @@ impl Job<'_, '_> {
         Ok(text.into())
     }
 }
-
-const TIME_LIMIT: Duration = Duration::from_secs(limits::PROGRAM_SECONDS);

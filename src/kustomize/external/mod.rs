@@ -3,5 +3,4 @@
 
 pub mod fetch;
 pub mod helm;
-mod program;
 pub mod url;

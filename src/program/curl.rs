@@ -1,0 +1,23 @@
+//! Remote files, through the user's `curl`.
+
+use std::process::Command;
+
+use super::{Failure, Hosts, run};
+use crate::limits;
+
+pub fn download(url: &str, hosts: &Hosts) -> Result<Vec<u8>, Failure> {
+    hosts.permit(url)?;
+    let mut curl = Command::new("curl");
+    curl.args(["--silent", "--show-error", "--fail", "--location", "--globoff"])
+        .args(["--proto", "=http,https", "--proto-redir", "=http,https"])
+        .args(["--max-filesize", &limits::FILE_BYTES.to_string(), "--url", url]);
+    run(&mut curl)
+}
+
+/// An address as reports show it.
+pub fn without_credentials(url: &str) -> String {
+    let Some((scheme, rest)) = url.split_once("://") else { return url.to_owned() };
+    let rest = rest.split('?').next().unwrap_or_default();
+    let host = rest.split('/').next().unwrap_or_default();
+    format!("{scheme}://{}", &rest[host.rfind('@').map_or(0, |at| at + 1)..])
+}

@@ -1,0 +1,16 @@
+//! Other programs: runs them within limits, once for each job, and keeps what they download.
+//! Text from the repository reaches them only as values, never as options.
+
+mod cache;
+mod curl;
+mod failure;
+mod hosts;
+mod once;
+mod run;
+
+pub use cache::{cache_folder, cached, digest};
+pub use curl::{download, without_credentials};
+pub use failure::{Complaint, Failure};
+pub use hosts::{Hosts, host_of};
+pub use once::Once;
+pub use run::{run, run_for};
