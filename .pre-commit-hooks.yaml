@@ -1,5 +1,5 @@
 # pre-commit passes no deleted file and skips a hook that has no files, so kcheck always runs and
-# asks git what changed.
+# asks git what changed. Without `verbose`, it would hide warnings behind "Passed".
 - id: kcheck
   name: kcheck
   description: Check what a change to a Kustomize or Flux repository will break or delete
@@ -7,6 +7,7 @@
   language: rust
   always_run: true
   pass_filenames: false
+  verbose: true
   stages: [pre-commit, pre-merge-commit, pre-push, manual]
   minimum_pre_commit_version: 3.2.0
 
@@ -17,5 +18,6 @@
   language: system
   always_run: true
   pass_filenames: false
+  verbose: true
   stages: [pre-commit, pre-merge-commit, pre-push, manual]
   minimum_pre_commit_version: 3.2.0

@@ -9,7 +9,7 @@ inputs:
     description: The least severity that fails the step. One of error, warning, note and never
     default: error
   paths:
-    description: Check only the Kustomizations that read something under these paths, one a line
+    description: Check only what reads something under these paths, one a line
     default: ""
   args:
     description: Further options for kcheck, one a line, such as --cluster=clusters/prod
@@ -74,11 +74,13 @@ runs:
         ACTION_REPOSITORY: ${{ github.action_repository }}
         INPUT_BINARY: ${{ inputs.binary }}
         INPUT_TOKEN: ${{ inputs.token }}
+        PUBLIC_API_URL: https://api.github.com
+        PUBLIC_SERVER_URL: https://github.com
 
     - name: Restore an earlier build
       id: restore
       if: steps.locate.outputs.cache-key != ''
-      uses: actions/cache/restore@v5
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         key: ${{ steps.locate.outputs.cache-key }}
         path: ${{ steps.locate.outputs.binary }}
@@ -93,7 +95,7 @@ runs:
     # Saved at once: a cache is not saved at the end of a job that has findings.
     - name: Save the build
       if: steps.locate.outputs.cache-key != '' && steps.restore.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v5
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         key: ${{ steps.locate.outputs.cache-key }}
         path: ${{ steps.locate.outputs.binary }}
@@ -115,7 +117,7 @@ runs:
 
     - name: Upload to code scanning
       if: ${{ !cancelled() && steps.check.outputs.upload-file != '' }}
-      uses: github/codeql-action/upload-sarif@v4
+      uses: github/codeql-action/upload-sarif@8aad20d150bbac5944a9f9d289da16a4b0d87c1e # v4.36.2
       with:
         sarif_file: ${{ steps.check.outputs.upload-file }}
         checkout_path: ${{ steps.check.outputs.checkout }}

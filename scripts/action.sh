@@ -9,6 +9,8 @@ unset INPUT_TOKEN
 
 # The commits of one push whose pull requests are looked up.
 readonly MOST_COMMITS=50
+# The seconds to wait before each further try of a request.
+readonly PAUSES=(1 3 9)
 
 # Writes one line to the log. The text may quote an input, so it must not start a command.
 say() {
@@ -43,16 +45,33 @@ sha256() {
   if command -v sha256sum >/dev/null; then sha256sum; else shasum -a 256; fi | cut -d ' ' -f 1
 }
 
+# request URL [CURL-OPTION...] prints the answer. It returns 3 if there is no such thing, 4 if the
+# token may not have it, and 1 for any other failure, which it logs.
 request() {
-  curl --silent --fail --location --connect-timeout 20 --max-time 300 "$@"
+  local url=$1 answer status pause
+  shift
+  answer=$(mktemp "$RUNNER_TEMP/kcheck-answer.XXXXXX")
+  for pause in "${PAUSES[@]}" ""; do
+    # The token goes through a pipe, since others can read a command line.
+    status=$({ [[ -z $token ]] || printf 'Authorization: Bearer %s\n' "$token"; } |
+      curl --silent --location --connect-timeout 20 --max-time 300 --header @- \
+        --output "$answer" --write-out '%{http_code}' "$@" "$url") || status=000
+    # A POST that timed out may have arrived all the same.
+    [[ $status =~ ^(000|408|429|5..)$ && -n $pause && " $* " != *" POST "* ]] || break
+    sleep "$pause"
+  done
+  case $status in
+    2??) cat "$answer" ;;
+    404) return 3 ;;
+    000) say "$url did not answer." >&2 && return 1 ;;
+    401 | 403) say "$url answered with status $status." >&2 && return 4 ;;
+    *) say "$url answered with status $status." >&2 && return 1 ;;
+  esac
 }
 
-# api PATH [CURL-OPTION...]. The token goes through a pipe, since others can read a command line.
+# api PATH [CURL-OPTION...]
 api() {
-  local path=$1
-  shift
-  { [[ -z $token ]] || printf 'Authorization: Bearer %s\n' "$token"; } |
-    request --header @- --header 'Accept: application/vnd.github+json' "$@" "$GITHUB_API_URL/$path"
+  request "$GITHUB_API_URL/$1" --header 'Accept: application/vnd.github+json' "${@:2}"
 }
 
 # Prints each item of a list that comes in pages.
@@ -77,13 +96,34 @@ is_release() {
   [[ $own == "$released" ]]
 }
 
+# Whether the runner took the Action from github.com, though the job is on another server. A
+# repository that the token cannot see may still be here, so only the lack of its owner tells.
+is_from_public_server() {
+  local status=0
+  [[ $GITHUB_SERVER_URL != "$PUBLIC_SERVER_URL" && -n $ACTION_REPOSITORY ]] || return 1
+  api "users/${ACTION_REPOSITORY%/*}" >/dev/null || status=$?
+  ((status == 3))
+}
+
+# asset TAG NAME prints a file of a release. Only the API serves those of a private repository,
+# and without a token it allows few requests.
+asset() {
+  local releases=repos/$ACTION_REPOSITORY/releases id
+  if [[ -z $token ]]; then
+    request "$GITHUB_SERVER_URL/$ACTION_REPOSITORY/releases/download/$1/$2"
+  else
+    id=$(api "$releases/tags/$1" | jq -er --arg name "$2" '.assets[] | select(.name == $name).id') &&
+      request "$GITHUB_API_URL/$releases/assets/$id" --header 'Accept: application/octet-stream'
+  fi
+}
+
 # download TAG FOLDER. Returns 1 if the release has nothing for this runner.
 download() {
-  local url=$GITHUB_SERVER_URL/$ACTION_REPOSITORY/releases/download/$1 archive expected
+  local archive expected
   archive=$(tr '[:upper:]' '[:lower:]' <<<"kcheck-$RUNNER_OS-$RUNNER_ARCH.tar.gz")
-  expected=$(request --retry 2 "$url/SHA256SUMS" | awk -v name="$archive" '$2 == name { print $1 }')
+  expected=$(asset "$1" SHA256SUMS | awk -v name="$archive" '$2 == name { print $1 }')
   [[ -n $expected ]] || return 1
-  request --retry 2 --output "$2/$archive" "$url/$archive" || die "Could not download $url/$archive."
+  asset "$1" "$archive" >"$2/$archive" || die "Could not download $archive of release $1."
   [[ $(sha256 <"$2/$archive") == "$expected" ]] ||
     die "$archive of release $1 does not match its checksum, so it was not run."
   tar -xzf "$2/$archive" -C "$2" kcheck || die "$archive of release $1 could not be unpacked."
@@ -108,6 +148,10 @@ locate() {
   mkdir -p "${binary%/*}"
   output binary "$binary"
   tag=v$(awk -F '"' '/^version = / { print $2; exit }' "$GITHUB_ACTION_PATH/Cargo.toml")
+  if is_from_public_server; then
+    # The token is for the job's own server, and must reach no other.
+    GITHUB_SERVER_URL=$PUBLIC_SERVER_URL GITHUB_API_URL=$PUBLIC_API_URL token=
+  fi
   if is_release "$tag" && download "$tag" "${binary%/*}"; then
     say "using release $tag."
   else
@@ -128,7 +172,7 @@ build() {
 
 # Preparing the check
 
-# fetch DEPTH, with object ids on stdin
+# fetch DEPTH, with object ids or refspecs on stdin
 fetch() (
   local options=(--quiet --no-tags --no-recurse-submodules --no-auto-gc --stdin) basic
   # A depth would cut the history of a full clone short for later steps.
@@ -142,13 +186,25 @@ fetch() (
   GIT_TERMINAL_PROMPT=0 git fetch "${options[@]}" origin
 )
 
+# Fetches more and more of the default branch and of the head, until kcheck sees where they part.
+fetch_fork_point() {
+  local depth branch
+  for depth in 100 2000 2147483647; do
+    branch=$("$KCHECK" ci-base | sed -n 's|^refs/heads/||p') || return 0
+    [[ -n $branch ]] || return 0
+    printf '%s\n' "+refs/heads/$branch:refs/remotes/origin/$branch" "$(git rev-parse HEAD)" |
+      fetch "$depth" || say "could not fetch $branch."
+  done
+}
+
 # Fetches what kcheck asks for, until it asks for nothing new: one commit can lead to another.
 # What to do without a base is for kcheck to say, so a failure here ends nothing.
 fetch_base() {
   local tried=$1/tried tip ids id
   tip=$(event '.pull_request.head.sha // "none"')
   echo none >"$tried"
-  while ids=$("$KCHECK" ci-base | grep -vxFf "$tried"); do
+  [[ $GITHUB_EVENT_NAME != push ]] || fetch_fork_point
+  while ids=$("$KCHECK" ci-base | grep -v '^refs/' | grep -vxFf "$tried"); do
     echo "$ids" >>"$tried"
     if [[ $ids == *"$tip"* ]]; then
       # In one request, rather than one for each commit.
@@ -162,6 +218,11 @@ fetch_base() {
   done
 }
 
+# or_missed COMMAND... goes on after a failure, and notes its status in the file `$missed`.
+or_missed() {
+  "$@" || echo "$?" >>"$missed"
+}
+
 # The numbers of the pull requests that this event brings.
 pull_requests() {
   local commit
@@ -171,9 +232,11 @@ pull_requests() {
     push)
       for commit in $(event "[.commits[]?.id] - [.after] + [.after] | .[-$MOST_COMMITS:][]"); do
         # Anyone can open a pull request from a fork that holds the commit.
-        api "repos/$GITHUB_REPOSITORY/commits/$commit/pulls" | jq --arg own "$GITHUB_REPOSITORY" \
-          '.[] | select(.merged_at or (.state == "open" and .head.repo.full_name == $own)).number' ||
-          return
+        or_missed api "repos/$GITHUB_REPOSITORY/commits/$commit/pulls" |
+          jq --arg own "$GITHUB_REPOSITORY" \
+            '.[] | select(.merged_at or (.state == "open" and .head.repo.full_name == $own)).number'
+        # A server that is down, or a token that may not read, stays so.
+        (($(wc -l <"$missed") < 3)) || break
       done
       ;;
   esac
@@ -182,13 +245,23 @@ pull_requests() {
 # Prints the texts that may hold waivers. An event has the description only as it was then, or not
 # at all, and a shallow clone or a squash has lost the commit messages.
 waiver_texts() {
-  local numbers number pulls=repos/$GITHUB_REPOSITORY/pulls
-  numbers=$(pull_requests | sort -u) || return
-  for number in $numbers; do
+  local number pulls=repos/$GITHUB_REPOSITORY/pulls
+  for number in $(pull_requests | sort -u); do
     # A comment that one text leaves open must not hide the next.
-    api "$pulls/$number" | jq -r '.body // "", "-->"' || return
-    api_items "$pulls/$number/commits" | jq -r '.commit.message, "-->"' || return
+    or_missed api "$pulls/$number" | jq -r '.body // "", "-->"'
+    or_missed api_items "$pulls/$number/commits" | jq -r '.commit.message, "-->"'
   done
+}
+
+# read_waivers FOLDER keeps whatever can be read, and says what to do about the rest.
+read_waivers() {
+  local missed=$1/missed advice="Run the job again."
+  : >"$missed"
+  or_missed waiver_texts >"$1/waivers"
+  export KCHECK_PULL_REQUEST_BODY_FILE=$1/waivers
+  [[ -s $missed ]] || return 0
+  if grep -qx '[34]' "$missed"; then advice="Grant pull-requests: read."; fi
+  say "could not read all of the pull requests, so waivers in them may be missed. $advice"
 }
 
 # Prints the lines of an input, trimmed, without the empty ones.
@@ -205,20 +278,20 @@ comment() {
   number=$(event '.pull_request.number // empty')
   [[ -n $number ]] || return 0
   # Only a person's token has a user. Somebody else's comment is not ours, whatever it says.
-  login=$(api user | jq -r .login) || login=
+  login=$(api user 2>/dev/null | jq -r .login) || login=
   id=$(api_items "$issues/$number/comments" | jq -s --arg marker "$marker" --arg login "$login" '
     map(select(if $login == "" then .user.type == "Bot" else .user.login == $login end)
       | select(.body // "" | startswith($marker))) | .[0].id // empty') || return
   jq -Rs --arg marker "$marker" '{body: "\($marker)\n\(.)"}' "$1" >"$1.json"
-  local send=(--header 'Content-Type: application/json' --data-binary "@$1.json" --output /dev/null)
+  local send=(--header 'Content-Type: application/json' --data-binary "@$1.json")
   if [[ -n $id ]]; then
-    api "$issues/comments/$id" --request PATCH "${send[@]}"
+    api "$issues/comments/$id" --request PATCH "${send[@]}" >/dev/null
   elif [[ $2 == true ]]; then
-    api "$issues/$number/comments" "${send[@]}"
+    api "$issues/$number/comments" --request POST "${send[@]}" >/dev/null
   fi
 }
 
-# publish FOLDER IS-UPLOADED
+# publish FOLDER
 publish() {
   # The last line repeats the closing line of the log.
   sed '$d' "$1/annotations"
@@ -227,16 +300,43 @@ publish() {
   output json-file "$1/kcheck.json"
   output sarif-file "$1/kcheck.sarif"
   output markdown-file "$1/kcheck.md"
-  if [[ $2 == true ]]; then
-    # Code scanning does not read suppressions, and would open an alert for each waived finding.
-    jq '.runs[].results |= map(select(.suppressions | not))' "$1/kcheck.sarif" >"$1/upload.sarif"
-    output upload-file "$1/upload.sarif"
-    output checkout "$PWD"
+}
+
+# Runs kcheck with these options, then those of the input `args` on stdin, then the paths.
+run_check() {
+  local arguments=(check "$@") line
+  while IFS= read -r line; do arguments+=("$line"); done
+  arguments+=(--)
+  while IFS= read -r line; do arguments+=("$line"); done < <(lines_of "$INPUT_PATHS")
+  "$KCHECK" "${arguments[@]}"
+}
+
+# The input `args` without the options that choose a base or write a report.
+args_for_any_base() {
+  lines_of "$INPUT_ARGS" | awk '
+    /^--(base|base-dir|report)$/ { getline; next }
+    !/^--(base=|base-dir=|report=|staged$)/'
+}
+
+# prepare_upload FOLDER
+prepare_upload() {
+  local sarif=$1/kcheck.sarif
+  # A merge queue's branch may be gone before the upload arrives.
+  [[ $GITHUB_REF != refs/heads/gh-readonly-queue/* ]] || return 0
+  # Code scanning closes each alert that a branch's next upload lacks, so that must hold them all.
+  if [[ $GITHUB_REF == "refs/heads/$(event .repository.default_branch)" ]]; then
+    sarif=$1/all.sarif
+    args_for_any_base | run_check --all "--report=sarif=$sarif" >/dev/null || true
+    [[ -s $sarif ]] || die "kcheck could not check the whole repository for code scanning."
   fi
+  # Code scanning does not read suppressions, and would open an alert for each waived finding.
+  jq '.runs[].results |= map(select(.suppressions | not))' "$sarif" >"$1/upload.sarif"
+  output upload-file "$1/upload.sarif"
+  output checkout "$(git rev-parse --show-toplevel)"
 }
 
 check() {
-  local wants_comment=false wants_upload=false is_worth_posting=false status=0 folder line
+  local wants_comment=false wants_upload=false is_worth_posting=false status=0 folder
   if is_on comment "$INPUT_COMMENT"; then wants_comment=true; fi
   if is_on upload-sarif "$INPUT_UPLOAD_SARIF"; then wants_upload=true; fi
   [[ $INPUT_CATEGORY =~ ^[A-Za-z0-9._/-]+$ ]] ||
@@ -244,22 +344,13 @@ check() {
   folder=$(mktemp -d "$RUNNER_TEMP/kcheck.XXXXXX")
 
   fetch_base "$folder"
-  if waiver_texts >"$folder/waivers"; then
-    export KCHECK_PULL_REQUEST_BODY_FILE=$folder/waivers
-  else
-    say "could not read the pull request, so waivers in it may be missed. Grant pull-requests: read."
-  fi
-
-  local arguments=(check "--fail-on=$INPUT_FAIL_ON" "--report=github=$folder/annotations"
-    "--report=json=$folder/kcheck.json" "--report=sarif=$folder/kcheck.sarif"
-    "--report=markdown=$folder/kcheck.md")
-  while IFS= read -r line; do arguments+=("$line"); done < <(lines_of "$INPUT_ARGS")
-  arguments+=(--)
-  while IFS= read -r line; do arguments+=("$line"); done < <(lines_of "$INPUT_PATHS")
-  CLICOLOR_FORCE=1 "$KCHECK" "${arguments[@]}" || status=$?
+  read_waivers "$folder"
+  CLICOLOR_FORCE=1 run_check --diff "--fail-on=$INPUT_FAIL_ON" "--report=github=$folder/annotations" \
+    "--report=json=$folder/kcheck.json" "--report=sarif=$folder/kcheck.sarif" \
+    "--report=markdown=$folder/kcheck.md" < <(lines_of "$INPUT_ARGS") || status=$?
 
   if ((status <= 1)) && [[ -s $folder/kcheck.json ]]; then
-    publish "$folder" "$wants_upload"
+    publish "$folder"
     is_worth_posting=$(jq '.findings + .waived + .changes | length > 0' "$folder/kcheck.json")
   else
     # An earlier comment must not go on saying that all is well.
@@ -269,10 +360,14 @@ check() {
   fi
   output exit-code "$status"
   cat "$folder/kcheck.md" >>"$GITHUB_STEP_SUMMARY"
-  if [[ $wants_comment == true ]] && ! comment "$folder/kcheck.md" "$is_worth_posting"; then
-    say "could not comment. That needs pull-requests: write, which a run from a fork never has."
+  if [[ $wants_comment == true ]]; then
+    comment "$folder/kcheck.md" "$is_worth_posting" || case $? in
+      3 | 4) say "could not comment. That needs pull-requests: write, which a fork's run never has." ;;
+      *) say "could not comment." ;;
+    esac
   fi
   ((status != 2)) || die "kcheck could not do its job, and nothing was checked. The log says why."
+  if [[ $wants_upload == true ]]; then prepare_upload "$folder"; fi
   exit "$status"
 }
 

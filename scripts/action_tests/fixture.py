@@ -65,6 +65,12 @@ DELETION: Edit = {"clusters/prod/claim.yaml": None}
 WAIVER = "Kcheck-Allow: prune-stateful:PersistentVolumeClaim/shop/orders"
 
 
+def write_program(path: Path, script: str) -> None:
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(f"#!/bin/sh\n{script}")
+    path.chmod(0o755)
+
+
 @dataclass
 class Event:
     name: str
@@ -81,8 +87,9 @@ class ActionTest(unittest.TestCase):
         self.github = State(self.folder / "remote")
         self.server = Server(self.github)
         self.addCleanup(self.server.stop)
+        write_program(self.folder / "bin/sleep", "")
         self.environment = {
-            "PATH": os.environ["PATH"],
+            "PATH": f"{self.folder}/bin:{os.environ['PATH']}",
             "HOME": str(self.folder),
             "NO_COLOR": "1",
             "GIT_CONFIG_NOSYSTEM": "1",
@@ -96,8 +103,9 @@ class ActionTest(unittest.TestCase):
         }
         self.action = self.folder / "action"
         (self.action / "scripts").mkdir(parents=True)
-        for name in ("action.yml", "Cargo.toml", "scripts/action.sh"):
+        for name in ("Cargo.toml", "scripts/action.sh"):
             shutil.copy(PROJECT / name, self.action / name)
+        self.place_public_server(self.server)
         self.workspace = self.folder / "workspace"
         self.runner = Runner(self.action, self.workspace, self.folder / "temp", self.environment)
         self.remote = self.github.git_root / REPOSITORY
@@ -107,6 +115,12 @@ class ActionTest(unittest.TestCase):
         self.git("config", "uploadpack.allowFilter", "true")
         self.commit({"README.md": "The fleet.\n"})
         self.commit(dict(FLEET))
+
+    def place_public_server(self, server: Server) -> None:
+        """Has the Action take this stand-in for github.com."""
+        text = (PROJECT / "action.yml").read_text()
+        text = text.replace("https://api.github.com", f"{server.url}/api").replace("https://github.com", server.url)
+        (self.action / "action.yml").write_text(text)
 
     def git(self, *words: str, folder: Path | None = None) -> str:
         identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]

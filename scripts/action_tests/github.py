@@ -6,6 +6,7 @@ import os
 import re
 import subprocess
 import threading
+from collections import Counter
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
@@ -31,6 +32,12 @@ class State:
     # The commit that each ref of the Action's repository names, and its releases' files.
     refs: dict[str, str] = field(default_factory=dict)
     assets: dict[str, bytes] = field(default_factory=dict)
+    # Whether the Action's owner is on this server, and the tokens that may read its repository.
+    has_owner: bool = True
+    readers: tuple[str, ...] = ("", WRITE, READ, NEITHER)
+    # How many of the requests for each path are still to fail.
+    outages: Counter[str] = field(default_factory=Counter)
+    tokens_seen: set[str] = field(default_factory=set)
 
     def answer(self, method: str, url: str, token: str, sent: bytes) -> tuple[int, object]:
         parts = urlsplit(url)
@@ -39,10 +46,14 @@ class State:
         size = int(query.get("per_page", 30))
         start = (int(query.get("page", 1)) - 1) * size
 
-        if asset := re.fullmatch(f"/{ACTION_REPOSITORY}/releases/download/(.+)", path):
-            return found(self.assets.get(asset[1]))
-        if ref := re.fullmatch(f"/api/repos/{ACTION_REPOSITORY}/commits/(.+)", path):
-            return found({"sha": self.refs[ref[1]]} if ref[1] in self.refs else None)
+        self.tokens_seen.add(token)
+        if self.outages[path] > 0:
+            self.outages[path] -= 1
+            return 502, {"message": "Bad Gateway"}
+        if path.startswith("/api/users/"):
+            return found({} if self.has_owner else None)
+        if ACTION_REPOSITORY in path:
+            return found(self.of_action(path) if self.has_owner and token in self.readers else None)
         if token not in ((WRITE, READ) if method == "GET" else (WRITE,)):
             return 403, {"message": "Resource not accessible by integration"}
         if pull := re.fullmatch(r"/pulls/(\d+)", path):
@@ -61,6 +72,19 @@ class State:
             self.comments[int(at[1]) - 1]["body"] = json.loads(sent)["body"]
             return 200, {}
         return found(None)
+
+    def of_action(self, path: str) -> object:
+        path = path.partition(ACTION_REPOSITORY)[2]
+        if asset := re.fullmatch("/releases/download/(.+)", path):
+            return self.assets.get(asset[1]) if "" in self.readers else None
+        if tag := re.fullmatch("/releases/tags/(.+)", path):
+            files = [(at, *name.split("/")) for at, name in enumerate(self.assets)]
+            listed = [{"id": at, "name": name} for at, release, name in files if release == tag[1]]
+            return {"assets": listed} if listed else None
+        if at := re.fullmatch(r"/releases/assets/(\d+)", path):
+            return list(self.assets.values())[int(at[1])]
+        ref = path.removeprefix("/commits/")
+        return {"sha": self.refs[ref]} if ref in self.refs else None
 
     def add_comment(self, user: Json, body: str) -> None:
         self.comments.append({"id": len(self.comments) + 1, "user": user, "body": body})
@@ -114,6 +138,7 @@ class Handler(BaseHTTPRequestHandler):
             "PATH_INFO": url.path,
             "QUERY_STRING": url.query,
             "CONTENT_TYPE": self.headers.get("Content-Type", ""),
+            "HTTP_CONTENT_ENCODING": self.headers.get("Content-Encoding", ""),
         }
         # It fails when asked for a commit that is gone, and its answer says so.
         done = subprocess.run(["git", "http-backend"], input=sent, env=environment, capture_output=True, check=False)

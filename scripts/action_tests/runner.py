@@ -19,6 +19,7 @@ class Run:
     summary: str = ""
     outputs: dict[str, str] = field(default_factory=dict)
     uploaded_sarif: str | None = None
+    checkout_path: Path | None = None
 
     @property
     def commands(self) -> list[str]:
@@ -95,6 +96,7 @@ class Runner:
                     return {"cache-hit": "true"}
             case "github/codeql-action/upload-sarif":
                 run.uploaded_sarif = Path(given["sarif_file"]).read_text()
+                run.checkout_path = Path(given["checkout_path"])
             case other:
                 raise NotImplementedError(other)
         return {}

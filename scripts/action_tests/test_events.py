@@ -35,6 +35,22 @@ class Bases(ActionTest):
             run = self.run_action(Event("push", ids[-1], "refs/heads/change-1", payload))
             self.assert_finds(run, "prune-stateful")
 
+    def test_push_to_a_side_branch_answers_for_the_whole_branch(self) -> None:
+        first, last = self.open_pull(DELETION)["ids"]
+        # More than the first fetch brings.
+        for _ in range(101):
+            self.git("commit", "--allow-empty", "--message", "Other work")
+        self.commit(BROKEN)
+        payload = {"before": first, "after": last, "commits": [{"id": last, "message": "Tidy"}]}
+        event = Event("push", last, "refs/heads/change-1", payload)
+        for options in [("--depth=1",), ()]:
+            self.assert_finds(self.run_action(event, fetch_options=options), "prune-stateful")
+
+    def test_force_push_whose_old_tip_is_gone_is_no_pass(self) -> None:
+        event = self.push(self.open_pull(DELETION))
+        event.payload.update(before="1" * 40, forced=True)
+        self.assertEqual(self.run_action(event).status, 2)
+
     def test_checkout_that_kept_its_credentials(self) -> None:
         basic = base64.b64encode(f"x-access-token:{READ}".encode()).decode()
         self.git(
@@ -111,6 +127,18 @@ class Waivers(ActionTest):
         run = self.run_action(self.merge_group(pull), token=NEITHER)
         self.assert_finds(run, "prune-stateful")
         self.assertIn("pull-requests: read", run.log)
+
+    def test_a_passing_outage_loses_no_waiver(self) -> None:
+        self.github.outages["/pulls/1"] = 2
+        self.assert_finds(self.run_action(self.merge_group(self.open_pull(DELETION, WAIVER))))
+
+    def test_a_lasting_outage_loses_only_what_it_hides(self) -> None:
+        event = self.push(self.open_pull(HARMLESS), self.open_pull(DELETION, WAIVER))
+        self.github.outages["/pulls/1"] = 100
+        run = self.run_action(event)
+        self.assert_finds(run)
+        self.assertIn("status 502", run.log)
+        self.assertNotIn("pull-requests: read", run.log)
 
     def test_open_pull_request_from_a_fork_approves_no_push(self) -> None:
         theirs = self.open_pull(HARMLESS, WAIVER)

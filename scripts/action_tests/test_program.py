@@ -1,12 +1,13 @@
 """How the Action gets its kcheck."""
 
 import hashlib
+import re
 import shlex
 import subprocess
 import tomllib
-from pathlib import Path
 
-from .fixture import DELETION, PROJECT, ActionTest
+from .fixture import DELETION, PROJECT, ActionTest, write_program
+from .github import READ, Server, State
 from .runner import Run
 
 TAG = "v" + tomllib.loads((PROJECT / "Cargo.toml").read_text())["package"]["version"]
@@ -20,12 +21,6 @@ mkdir -p "$target/release" && cp "$HOME/kcheck" "$target/release/kcheck"
 """
 
 
-def write_program(path: Path, script: str) -> None:
-    path.parent.mkdir(exist_ok=True)
-    path.write_text(f"#!/bin/sh\n{script}")
-    path.chmod(0o755)
-
-
 class Program(ActionTest):
     def setUp(self) -> None:
         super().setUp()
@@ -33,7 +28,6 @@ class Program(ActionTest):
         program = self.folder / "kcheck"
         write_program(program, f'exec {shlex.quote(str(self.kcheck))} "$@"')
         write_program(self.folder / "bin/cargo", CARGO)
-        self.environment["PATH"] = f"{self.folder}/bin:{self.environment['PATH']}"
         (self.folder / "builds").touch()
 
         package = PROJECT / "scripts/package.sh"
@@ -85,3 +79,32 @@ class Program(ActionTest):
     def test_named_binary_may_be_relative(self) -> None:
         run = self.run_action(self.event, {"binary": "../kcheck"})
         self.assert_finds(run, "prune-stateful")
+
+    def test_private_copy_is_read_with_the_token(self) -> None:
+        self.github.readers = (READ,)
+        self.assert_finds(self.run_at(TAG), "prune-stateful")
+        self.assertEqual(self.builds(), [])
+
+    def beside_public_server(self) -> State:
+        public = State(self.folder / "public", refs=self.github.refs, assets=self.github.assets)
+        server = Server(public)
+        self.addCleanup(server.stop)
+        self.place_public_server(server)
+        return public
+
+    def test_enterprise_server_asks_the_public_one_without_its_token(self) -> None:
+        public = self.beside_public_server()
+        self.github.has_owner = False
+        self.assert_finds(self.run_at("a" * 40), "prune-stateful")
+        self.assertEqual((self.builds(), public.tokens_seen), ([], {""}))
+
+    def test_copy_that_the_token_cannot_read_is_not_sought_elsewhere(self) -> None:
+        public = self.beside_public_server()
+        self.github.readers = ()
+        self.assert_finds(self.run_at(TAG), "prune-stateful")
+        self.assertEqual((len(self.builds()), public.tokens_seen), (1, set()))
+
+    def test_every_other_action_is_pinned_by_commit(self) -> None:
+        for file in [PROJECT / "action.yml", *PROJECT.glob(".github/workflows/*")]:
+            for used in re.findall(r"uses: (?!\./)(.*)", file.read_text()):
+                self.assertRegex(used, r"@[0-9a-f]{40} # v[\d.]+$")

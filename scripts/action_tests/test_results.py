@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from .fixture import BROKEN, DELETION, HARMLESS, WAIVER, ActionTest
+from .fixture import BROKEN, DELETION, FLEET, HARMLESS, WAIVER, ActionTest
 from .github import BOT, READ, WRITE
 
 COMMENT = {"comment": "true"}
@@ -33,6 +33,32 @@ class Reports(ActionTest):
         self.assert_finds(run, "empty-ports")
         (result,) = json.loads(run.uploaded_sarif or "")["runs"][0]["results"]
         self.assertEqual(result["ruleId"], "empty-ports")
+
+    def test_default_branch_uploads_the_faults_of_earlier_pushes_too(self) -> None:
+        self.commit(BROKEN)
+        event = self.push(self.open_pull(HARMLESS))
+        for args in ("", f"--base\n{event.payload['before']}"):
+            run = self.run_action(event, {"upload-sarif": "true", "args": args})
+            self.assert_finds(run)
+            (result,) = json.loads(run.uploaded_sarif or "")["runs"][0]["results"]
+            self.assertEqual(result["ruleId"], "empty-ports")
+
+    def test_merge_queue_uploads_nothing(self) -> None:
+        run = self.run_action(self.merge_group(self.open_pull(BROKEN)), {"upload-sarif": "true"})
+        self.assert_finds(run, "empty-ports")
+        self.assertIsNone(run.uploaded_sarif)
+
+    def test_upload_from_a_subfolder_names_files_that_exist(self) -> None:
+        event = self.pull_request(self.open_pull(BROKEN))
+        run = self.run_action(event, {"upload-sarif": "true", "working-directory": "clusters"})
+        (result,) = json.loads(run.uploaded_sarif or "")["runs"][0]["results"]
+        uri = result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"]
+        self.assertTrue(run.checkout_path and (run.checkout_path / uri).is_file(), run.checkout_path)
+
+    def test_summary_has_the_changed_fields(self) -> None:
+        name = "clusters/prod/claim.yaml"
+        run = self.run_action(self.pull_request(self.open_pull({name: FLEET[name].replace("1Gi", "2Gi")})))
+        self.assertIn("2Gi", run.summary)
 
 
 class Comments(ActionTest):
@@ -82,6 +108,11 @@ class Inputs(ActionTest):
         self.assert_finds(self.run_action(event, {"paths": "README.md"}))
         run = self.run_action(event, {"paths": "README.md\nclusters\n"})
         self.assert_finds(run, "empty-ports")
+
+    def test_args_beat_the_inputs(self) -> None:
+        event = self.pull_request(self.open_pull(BROKEN))
+        run = self.run_action(event, {"args": "--fail-on=never\n--diff"})
+        self.assertEqual((run.status, run.outputs["errors"]), (0, "1"), run.log)
 
     def test_text_is_never_run(self) -> None:
         text = "$(touch ran) `touch ran`; touch ran\n::warning::x ##[warning]x"

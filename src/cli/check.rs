@@ -18,6 +18,9 @@ const ALLOW_VARIABLE: &str = "KCHECK_ALLOW";
 pub struct Args {
     #[command(flatten)]
     change: ChangeOptions,
+    /// Show the plan and the changed fields, after the findings
+    #[arg(long, help_heading = "Result")]
+    diff: bool,
     /// The report on stdout
     #[arg(long, value_enum, default_value_t, help_heading = "Result")]
     format: Format,
@@ -55,6 +58,7 @@ impl FailOn {
 pub fn run(args: Args) -> Result<Status, Error> {
     let allowed = args.allow.into_iter().chain(allowed_by_variable()?);
     let mut settings = Settings::of_change(&args.change)?;
+    settings.options.diff = args.diff;
     let outcome = settings.analyse()?;
 
     let mut policy = mem::take(&mut settings.policy);

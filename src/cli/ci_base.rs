@@ -5,10 +5,12 @@
 //! is printed**, because one commit can lead to another:
 //!
 //! - the base: the test merge's first parent, the merge queue's base, or what a push replaced;
-//! - for a new branch or a force push, the first commit pushed, and then its parent;
 //! - the commits of a pull request or a merge queue, one for each round, for the `Kcheck-Allow`
 //!   lines in their messages. `git fetch --depth=N origin TIP` gets a pull request's N at once;
 //! - in a blobless clone, once the base is there, the blobs of the changed files.
+//!
+//! A line `refs/heads/NAME` asks for more history of that branch and of the head, to find where
+//! they part.
 //!
 //! A fetch may fail, as for the commit that a force push replaced. Go on without it: `kcheck check`
 //! then decides whether it can do its job, and never passes for want of a base.
@@ -21,7 +23,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::host::{Event, Host};
-use super::range::Range;
+use super::range::{Range, Wanted};
 use super::{Error, Status, output};
 use crate::repo::{Head, Repository};
 
@@ -41,13 +43,20 @@ pub fn run(args: &Args) -> Result<Status, Error> {
     else {
         return Ok(Status::Passed);
     };
-    let base = range.wanted_base(event)?;
-    let mut commits = Vec::from_iter(base.clone());
-    if let Event::Push { before, first_commit, to_default_branch, .. } = event {
-        commits.extend(before.clone());
-        commits.extend(first_commit.clone().filter(|_| base.is_none() && !to_default_branch));
-    }
     let mut absent = BTreeSet::new();
+    let base = match range.wanted_base(event)? {
+        Wanted::Commit(id) => Some(id),
+        Wanted::ForkFrom(branch) => {
+            absent.insert(format!("refs/heads/{branch}").into());
+            None
+        }
+        Wanted::Nothing(_) => None,
+    };
+    let mut commits = Vec::from_iter(base.clone());
+    if let Event::Push { before, .. } = event {
+        // A workflow may pass it as `--base`.
+        commits.extend(before.clone());
+    }
     for id in commits {
         if !range.has(&id)? {
             absent.insert(id);

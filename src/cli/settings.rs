@@ -6,8 +6,8 @@ use super::options::{BaseOptions, BuilderOptions, ChangeOptions, FleetOptions, H
 use super::paths::Paths;
 use super::range::{self, Range};
 use super::{Error, output};
-use crate::outcome::{Outcome, WaiverSource};
-use crate::repo::{Base, Comparison, Head, Repository};
+use crate::outcome::{Location, NotChecked, Outcome, WaiverSource};
+use crate::repo::{Base, Comparison, Head, Repository, Tree};
 use crate::waiver::{self, Policy, Waiver};
 use crate::{analysis, report};
 
@@ -86,9 +86,17 @@ impl Settings {
     }
 
     pub fn analyse(&self) -> Result<Outcome, Error> {
-        let (outcome, scaffolding) =
+        let (mut outcome, scaffolding) =
             output::with_progress(|| analysis::analyse(self.comparison, &self.options))?;
         std::mem::forget(scaffolding);
+        if let Base::Missing(cause) = self.base {
+            let reason = format!(
+                "{cause}, so there is no base: kcheck checks everything, and cannot see deletions. \
+                 Name a base with `--base`, or pass `--all` if none is wanted."
+            );
+            let location = Location::root(self.comparison.head.files());
+            outcome.not_checked.insert(0, NotChecked { location, reason });
+        }
         Ok(outcome)
     }
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::kube::ObjectId;
-use crate::repo::{File, Position};
+use crate::repo::{File, Files, Position};
 use crate::text::Text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -74,6 +74,11 @@ pub struct Location {
 }
 
 impl Location {
+    /// Stands for the repository, where nothing in it can be pointed at.
+    pub fn root(files: &Files) -> Self {
+        Self { file: files.add(".", Vec::new()), range: 0..0, touched: false }
+    }
+
     pub fn path(&self) -> &str {
         &self.file.path
     }

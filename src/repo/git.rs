@@ -11,6 +11,8 @@ use super::Error;
 
 /// The variables by which git tells a hook where its repository is.
 const LOCATION: [&str; 3] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"];
+/// The first with `--config-env`.
+const LEAST_VERSION: (u32, u32) = (2, 31);
 const EMPTY_VARIABLE: &str = "KCHECK_EMPTY";
 
 /// A repository, seen from one of its folders.
@@ -153,8 +155,22 @@ fn succeeded(output: Output) -> Result<Vec<u8>, Error> {
     if output.status.success() {
         return Ok(output.stdout);
     }
+    if let Some(version) = outdated_version() {
+        let (major, minor) = LEAST_VERSION;
+        return Err(Error(format!(
+            "kcheck needs git {major}.{minor} or later, and found {version}."
+        )));
+    }
     let complaint = String::from_utf8_lossy(&output.stderr);
     Err(Error(format!("git failed: {}", complaint.trim().trim_start_matches("fatal: "))))
+}
+
+/// Asked only after a failure, which spares every other run a process.
+fn outdated_version() -> Option<String> {
+    let answer = read_only(Path::new(".")).arg("version").output().ok()?.stdout;
+    let version = str::from_utf8(&answer).ok()?.split_whitespace().nth(2)?;
+    let mut numbers = version.split('.').map(str::parse);
+    ((numbers.next()?.ok()?, numbers.next()?.ok()?) < LEAST_VERSION).then(|| version.to_owned())
 }
 
 pub(super) fn cannot_run(error: std::io::Error) -> Error {

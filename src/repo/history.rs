@@ -41,7 +41,8 @@ impl History {
 
     /// The messages of the commits that lead from `base` to `tips`.
     pub fn messages(&self, base: &str, tips: &[Text]) -> Result<Vec<String>, Error> {
-        let words = ["rev-list", "--format=%x00%B"].into_iter().chain(ids(tips));
+        let words =
+            ["rev-list", "--encoding=UTF-8", "--format=%x00%B"].into_iter().chain(ids(tips));
         let answer = self.0.git.run(&words.chain(["--not", base, "--"]).collect::<Vec<_>>())?;
         Ok(records(&answer).skip(1).map(|text| String::from_utf8_lossy(text).into()).collect())
     }
@@ -76,6 +77,21 @@ impl History {
             })
         };
         Ok(patterns.iter().find_map(matching).map(String::from))
+    }
+
+    /// Whether the index differs from `HEAD`.
+    pub fn has_staged_edits(&self) -> Result<bool, Error> {
+        Ok(!self.0.git.run(&["diff-index", "--cached", "--name-only", "HEAD", "--"])?.is_empty())
+    }
+
+    /// The contents of a commit's YAML files that hold `word`, as far as they can be read.
+    pub fn manifests_with(&self, commit: &str, word: &str) -> impl Iterator<Item = Vec<u8>> {
+        let words = ["grep", "-lzF", "--no-color", "--full-name", "-e", word, commit, "--"];
+        let answer = self.0.git.query(&[&words[..], &["*.yaml", "*.yml"]].concat());
+        let answer = answer.ok().flatten().unwrap_or_default();
+        let names: Vec<String> =
+            records(&answer).map(|name| String::from_utf8_lossy(name).into()).collect();
+        names.into_iter().filter_map(|name| Some(self.0.read(&name).ok()?.content))
     }
 
     pub fn is_shallow(&self) -> Result<bool, Error> {

@@ -12,6 +12,8 @@ use crate::limits;
 use crate::text::Text;
 
 const NOT_IN_CLONE: ReadError = ReadError::Unavailable("is not in this partial clone");
+const FILTERED: ReadError =
+    ReadError::Unavailable("is stored through a content filter, which kcheck does not run");
 
 pub(super) struct Item {
     pub path: Text,
@@ -37,6 +39,8 @@ pub(super) enum Source {
     },
     /// A blob that a partial clone has not fetched.
     Absent { id: Text },
+    /// A blob that only its content filter can read.
+    Filtered { id: Text },
 }
 
 impl Item {
@@ -58,7 +62,7 @@ impl Item {
     /// The id of the content, where git knows it.
     pub fn id(&self) -> Option<&Text> {
         match &self.source {
-            Source::Git { id, .. } | Source::Absent { id } => Some(id),
+            Source::Git { id, .. } | Source::Absent { id } | Source::Filtered { id } => Some(id),
             Source::Disk { .. } => None,
             #[cfg(any(test, fuzzing))]
             Source::Memory(_) => None,
@@ -84,6 +88,7 @@ impl Item {
             #[cfg(any(test, fuzzing))]
             Source::Memory(bytes) => Ok(bytes.clone()),
             Source::Absent { .. } => Err(NOT_IN_CLONE),
+            Source::Filtered { .. } => Err(FILTERED),
             Source::Disk { path, .. } if self.kind == EntryKind::Link => {
                 Ok(fs::read_link(path).map_err(read_error)?.into_os_string().into_encoded_bytes())
             }

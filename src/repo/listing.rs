@@ -75,6 +75,10 @@ impl<'a> Index<'a> {
         Ok(index)
     }
 
+    pub fn is_edited(&self) -> bool {
+        !self.edited.is_empty()
+    }
+
     /// What a commit made now would hold.
     pub fn staged(mut self) -> Result<Vec<Item>, Error> {
         if let Some(path) = self.conflict {

@@ -4,6 +4,7 @@
 mod comparison;
 mod disk;
 mod file;
+mod filtered;
 mod git;
 mod history;
 mod item;

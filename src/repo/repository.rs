@@ -7,7 +7,7 @@ use super::git::{Git, Settings};
 use super::item::{Item, Source, relative_text};
 use super::listing::{self, Index, side_by_side};
 use super::objects::Objects;
-use super::{Comparison, History, path, submodule};
+use super::{Comparison, History, filtered, path, submodule};
 use crate::text::{HashMap, Text, count};
 
 /// Why a repository cannot be read, and what to do about it.
@@ -27,7 +27,10 @@ pub enum Head {
 /// The state before the change.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Base {
+    /// None was asked for.
     None,
+    /// None was found, for this reason.
+    Missing(&'static str),
     Commit(Text),
     Folder(PathBuf),
 }
@@ -83,6 +86,11 @@ impl Repository {
         })
     }
 
+    /// Whether a tracked file differs from the index.
+    pub fn has_unstaged_edits(&self) -> Result<bool, Error> {
+        Ok(Index::read(&self.history()?.0, &self.settings)?.is_edited())
+    }
+
     pub fn is_in_git(&self) -> bool {
         !matches!(self.history, Ok(None))
     }
@@ -106,6 +114,9 @@ impl Repository {
                 require_changed_blobs(old, &new, id, head)?;
             }
             _ => {}
+        }
+        if let (Ok(history), false) = (self.history(), self.settings.without_filters.is_empty()) {
+            filtered::stand_in(&history.0, old.as_deref_mut().unwrap_or_default(), &mut new)?;
         }
         submodule::open(&self.root, &mut old.iter_mut().chain([&mut new]).collect::<Vec<_>>());
         Ok((Comparison::new(old, new), base))
@@ -146,7 +157,7 @@ impl Repository {
 
     fn list_base(&self, base: &Base) -> Result<Option<Vec<Item>>, Error> {
         Ok(Some(match base {
-            Base::None => return Ok(None),
+            Base::None | Base::Missing(_) => return Ok(None),
             Base::Commit(id) => self.list_commit(id)?,
             Base::Folder(folder) => {
                 let other = Self::open(Some(folder))?;

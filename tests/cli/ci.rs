@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::fleet::*;
-use crate::repo::Repo;
+use crate::repo::{Repo, Run, each};
 
 impl Repo {
     /// As in a GitHub job that has checked out `HEAD`.
@@ -79,4 +79,78 @@ fn a_scheduled_job_checks_everything() {
     repo.on_main(Repo::break_service);
     repo.git("switch main");
     repo.on_github("schedule", json!({})).finds("", &[BROKEN]).says("checks everything");
+}
+
+/// The jobs of GitHub and of GitLab for a push of `HEAD` to the branch `change`.
+fn pushes(repo: &Repo, before: &str, default_branch: &str) -> [Repo; 2] {
+    let payload = json!({
+        "ref": "refs/heads/change",
+        "before": before,
+        "forced": true,
+        "repository": {"default_branch": default_branch},
+    });
+    let gitlab = (repo.with("GITLAB_CI", "true"))
+        .with("CI_COMMIT_SHA", &repo.git("rev-parse HEAD"))
+        .with("CI_COMMIT_BEFORE_SHA", before)
+        .with("CI_COMMIT_BRANCH", "change")
+        .with("CI_DEFAULT_BRANCH", default_branch)
+        .with("CI_PROJECT_PATH", "acme/fleet");
+    [repo.on_github("push", payload).with("GITHUB_REPOSITORY", "acme/fleet"), gitlab]
+}
+
+#[test]
+fn a_push_to_a_side_branch_answers_for_the_whole_branch() {
+    let repo = Repo::fleet();
+    let before = repo.drop_claim().commit("Drop");
+    repo.write("README.md", "Hello.").commit("Greet");
+    for job in pushes(&repo, &before, "main") {
+        job.finds("", &[DROPPED]);
+    }
+    for job in pushes(&repo.git_clone("shallow", "--depth=2"), &before, "main") {
+        job.refuses("", "cannot tell where the pushed branch left `main`");
+    }
+    for job in pushes(&repo, &before, "change") {
+        job.finds("", &[]);
+    }
+}
+
+#[test]
+fn a_branch_that_a_source_follows_is_compared_with_the_previous_push() {
+    for (repository, expected) in [("fleet.git", &[][..]), ("other", &[DROPPED])] {
+        let repo = Repo::fleet();
+        let source = format!("{repository}', ref: {{branch: change}}");
+        repo.replace("clusters/prod/flux-system/gotk-sync.yaml", "fleet'", &source);
+        let before = repo.drop_claim().commit("Drop");
+        repo.write("README.md", "Hello.").commit("Greet");
+        for job in pushes(&repo, &before, "main") {
+            job.finds("", expected);
+        }
+    }
+}
+
+#[test]
+fn a_force_push_whose_old_tip_is_gone_is_no_pass() {
+    let repo = Repo::fleet();
+    repo.drop_claim().commit("Drop");
+    for job in pushes(&repo, &"1".repeat(40), "change") {
+        job.refuses("", "the base of the CI event");
+    }
+}
+
+#[test]
+fn the_gitlab_recipe_leaves_a_report_on_both_sides_of_a_merge_request() {
+    let (_, manual) = include_str!("../../docs/ci.md").split_once("## GitLab CI\n").unwrap();
+    let jobs: Value = serde_yaml::from_str(&manual.split("```").nth(1).unwrap()[4..]).unwrap();
+    let repo = Repo::fleet().with_kcheck_on_path().with("GITLAB_CI", "true");
+    let report_if = |repo: &Repo, condition: &str| -> Value {
+        let mut jobs = jobs.as_object().unwrap().values();
+        let job = jobs.find(|job| job["rules"][0]["if"] == condition).unwrap();
+        Run::of(repo.command("sh", "-c").arg(job["script"][0].as_str().unwrap()));
+        serde_json::from_str(&repo.read("code-quality.json")).unwrap()
+    };
+    assert_eq!(report_if(&repo, "$CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH"), json!([]));
+    let request = (repo.with("CI_MERGE_REQUEST_DIFF_BASE_SHA", &repo.git("rev-parse main")))
+        .with("CI_COMMIT_SHA", &repo.drop_claim().commit("Drop"));
+    let report = report_if(&request, r#"$CI_PIPELINE_SOURCE == "merge_request_event""#);
+    assert_eq!(each(&report, "check_name"), [DROPPED]);
 }

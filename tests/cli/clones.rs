@@ -1,5 +1,8 @@
 //! Git as it is found. Each state works, or gets a message that says what to do.
 
+use std::fs::File;
+use std::time::SystemTime;
+
 use crate::fleet::*;
 use crate::repo::{Repo, Run, each};
 
@@ -147,4 +150,35 @@ fn no_program_that_the_repository_names_is_run() {
     repo.finds("", &[BROKEN]);
     repo.finds("--staged", &[]);
     assert!(!repo.root.join("ran").exists());
+}
+
+#[test]
+fn a_file_that_is_stored_encrypted_is_read_from_the_working_tree() {
+    let repo = Repo::empty();
+    repo.write_fleet().write(".gitattributes", "account.yaml filter=crypt\n").git("init");
+    let filter = "[filter \"crypt\"]\nclean = base64\nsmudge = base64 -d\n";
+    repo.write(".git/config", repo.read(".git/config") + filter).commit("Start");
+    repo.drop_claim().git("add --all");
+    let file = File::options().append(true).open(repo.root.join("apps/db/account.yaml")).unwrap();
+    file.set_modified(SystemTime::UNIX_EPOCH).unwrap();
+    repo.finds("--staged", &[DROPPED]);
+    repo.kcheck("").says("orders").never_says("build-failed");
+}
+
+#[test]
+fn an_old_git_is_named_as_the_cause() {
+    let repo = Repo::fleet();
+    let old = "#!/bin/sh\ncase $* in *version) echo git version 2.25.1;; *) exit 129;; esac\n";
+    let programs = repo.at("../bin");
+    programs.write("git", old).run("chmod", "+x git").exits(0);
+    let repo = repo.with("PATH", programs.root.to_str().unwrap());
+    repo.refuses("", "needs git 2.31 or later, and found 2.25.1");
+}
+
+#[test]
+fn the_encoding_of_the_log_loses_no_waiver() {
+    let repo = Repo::fleet();
+    repo.drop_claim().commit(&format!("Drop\n\nKcheck-Allow: {DROPPED_CLAIM}"));
+    repo.git("config i18n.logOutputEncoding UTF-16");
+    repo.finds("", &[]);
 }

@@ -1,10 +1,7 @@
 //! The hook, run by git through the real `pre-commit`.
 
-use std::env;
-use std::path::Path;
-
 use crate::fleet::*;
-use crate::repo::{KCHECK, Repo, Run};
+use crate::repo::{Repo, Run};
 
 /// Installs the hook of this project's manifest that uses the kcheck on PATH.
 fn hooked(repo: &Repo) -> Repo {
@@ -14,8 +11,7 @@ fn hooked(repo: &Repo) -> Repo {
     let config =
         format!("repos: [{{repo: '{url}', rev: '{revision}', hooks: [{{id: kcheck-system}}]}}]");
     repo.write(".pre-commit-config.yaml", config).git("add .pre-commit-config.yaml");
-    let folder = Path::new(KCHECK).parent().unwrap().display();
-    let repo = repo.with("PATH", &format!("{folder}:{}", env::var("PATH").unwrap()));
+    let repo = repo.with_kcheck_on_path();
     repo.run("pre-commit", "install -t pre-commit -t pre-merge-commit -t pre-push").exits(0);
     repo
 }
@@ -95,4 +91,25 @@ fn what_the_default_branch_deleted_stops_no_merge_and_no_push() {
     repo.git("fetch");
     repo.run("git", "merge --no-edit origin/main").exits(0).says("Passed");
     repo.run("git", "push origin work").exits(0).says("Passed");
+}
+
+#[test]
+#[ignore = "needs pre-commit"]
+fn all_files_checks_what_the_files_hold() {
+    let (repo, _) = hooked_clone();
+    repo.run("pre-commit", "run --all-files").exits(0);
+    repo.break_service().run("pre-commit", "run --all-files").exits(1).says(BROKEN);
+    repo.with("SKIP", "kcheck-system").commit("Break");
+    repo.run("pre-commit", "run --all-files").exits(1).says(BROKEN);
+    repo.run("git", "commit --amend -m Reword").exits(0);
+    repo.add_account("a").git("add --all");
+    repo.run("pre-commit", "run").exits(0);
+}
+
+#[test]
+#[ignore = "needs pre-commit"]
+fn a_warning_is_shown() {
+    let (repo, _) = hooked_clone();
+    repo.write("apps/web/new.yaml", account("new")).git("add --all");
+    repo.run("git", "commit -m Forget").exits(0).says("Passed").says("warning[unlisted-file]");
 }

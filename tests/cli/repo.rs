@@ -65,6 +65,11 @@ impl Repo {
         repo
     }
 
+    pub fn with_kcheck_on_path(&self) -> Self {
+        let folder = Path::new(KCHECK).parent().unwrap().display();
+        self.with("PATH", &format!("{folder}:{}", env::var("PATH").unwrap()))
+    }
+
     /// A place for a file that kcheck may write.
     pub fn spare_path(&self, name: &str) -> String {
         self.home.path().join(name).to_str().unwrap().into()

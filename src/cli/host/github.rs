@@ -35,12 +35,7 @@ pub(super) fn detect() -> Result<Option<Host>, Error> {
         Some(Event::Merge { base: id("/merge_group/base_sha").ok_or_else(missing)? })
     } else if name == "push" {
         let branch = text("/ref").and_then(|name| name.strip_prefix("refs/heads/"));
-        Some(Event::Push {
-            before: id("/before"),
-            forced: payload["forced"] == true,
-            first_commit: id("/commits/0/id"),
-            to_default_branch: branch.is_some() && branch == default_branch,
-        })
+        Some(Event::Push { before: id("/before"), branch: branch.map(String::from) })
     } else {
         None
     };
@@ -52,6 +47,7 @@ pub(super) fn detect() -> Result<Option<Host>, Error> {
     Ok(Some(Host {
         event,
         subjects: [checkout].into_iter().chain(tips).flatten().collect(),
+        repository: variable("GITHUB_REPOSITORY"),
         default_branch: default_branch.map(String::from),
         commit_messages: commits.filter_map(|c| c["message"].as_str()).map(String::from).collect(),
         descriptions: text("/pull_request/body").map(String::from).into_iter().collect(),

@@ -10,21 +10,16 @@ pub(super) fn detect() -> Option<Host> {
     if base.is_none() {
         variable("GITLAB_CI")?;
     }
-    let default_branch = variable("CI_DEFAULT_BRANCH");
-    let push = variable("CI_PIPELINE_SOURCE").is_none_or(|source| source == "push").then(|| {
-        let branch = variable("CI_COMMIT_BRANCH");
-        Event::Push {
-            before: id("CI_COMMIT_BEFORE_SHA"),
-            // GitLab does not say, so it may be.
-            forced: true,
-            first_commit: None,
-            to_default_branch: branch.is_some() && branch == default_branch,
-        }
+    let is_push = variable("CI_PIPELINE_SOURCE").is_none_or(|source| source == "push");
+    let push = is_push.then(|| Event::Push {
+        before: id("CI_COMMIT_BEFORE_SHA"),
+        branch: variable("CI_COMMIT_BRANCH"),
     });
     Some(Host {
         event: base.map(|base| Event::Merge { base }).or(push),
         subjects: id("CI_COMMIT_SHA").into_iter().collect(),
-        default_branch,
+        repository: variable("CI_PROJECT_PATH"),
+        default_branch: variable("CI_DEFAULT_BRANCH"),
         commit_messages: Vec::new(),
         descriptions: variable("CI_MERGE_REQUEST_DESCRIPTION").into_iter().collect(),
         web_files: variable("CI_PROJECT_URL").map(|project| format!("{project}/-/blob/")),

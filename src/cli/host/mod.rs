@@ -36,10 +36,8 @@ pub enum Event {
     Push {
         /// `None` for a new branch or tag.
         before: Option<Text>,
-        forced: bool,
-        /// The oldest commit that the push brought.
-        first_commit: Option<Text>,
-        to_default_branch: bool,
+        /// `None` for a tag.
+        branch: Option<String>,
     },
 }
 
@@ -48,6 +46,8 @@ pub struct Host {
     pub event: Option<Event>,
     /// The commits that the job is about. A clone that has none of them is another repository.
     subjects: Vec<Text>,
+    /// `owner/name`, as the host has it.
+    pub repository: Option<String>,
     pub default_branch: Option<String>,
     /// The messages that the event carries, which a shallow clone may lack.
     pub commit_messages: Vec<String>,
@@ -74,7 +74,8 @@ impl Host {
         if let Some(file) = variable(BODY_FILE) {
             let body = fs::read(&file)
                 .map_err(|error| Error(format!("cannot read {file} ({BODY_FILE}): {error}")))?;
-            host.descriptions.push(String::from_utf8_lossy(&body).into());
+            // A byte order mark decides the encoding, and is dropped.
+            host.descriptions.push(encoding_rs::UTF_8.decode(&body).0.into());
         }
         Ok(host)
     }

@@ -3,8 +3,10 @@
 use super::variable;
 
 pub enum Hook {
-    /// A commit is being made, or `pre-commit run` was called without a range.
+    /// A commit is being made.
     Commit,
+    /// `pre-commit run` without a range, perhaps with `--all-files`.
+    ByHand,
     /// A push, or `pre-commit run --from-ref A --to-ref B`. The push of a whole history has no
     /// `from`.
     Range { from: Option<String>, to: String, is_push: bool },
@@ -18,6 +20,8 @@ pub fn detect() -> Option<Hook> {
             to,
             is_push: variable("PRE_COMMIT_REMOTE_URL").is_some(),
         },
-        None => Hook::Commit,
+        // Git names the index to every hook of a commit.
+        None if variable("GIT_INDEX_FILE").is_some() => Hook::Commit,
+        None => Hook::ByHand,
     })
 }
