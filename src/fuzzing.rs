@@ -1,7 +1,7 @@
 //! The bodies of the fuzz targets in `fuzz/`. Each takes any bytes, and must neither panic nor hang.
 
 use crate::analysis::{self, Options};
-use crate::fleet::flux::expand_variables;
+use crate::deploy::expand_variables;
 use crate::kube::{Quantity, Server, schedule};
 use crate::kustomize::{self, Builder, Documents};
 use crate::repo::{Comparison, Files};

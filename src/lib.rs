@@ -28,6 +28,8 @@ mod plan;
 
 mod rules;
 
+mod deploy;
+
 mod analysis;
 
 mod waiver;

@@ -60,13 +60,13 @@ pub const FOLDER_DEPTH: usize = 100;
 /// Objects in all the builds of one snapshot.
 pub const FLEET_OBJECTS: usize = 500_000;
 
-/// Flux Kustomizations in one cluster.
+/// Units in one cluster.
 pub const CLUSTER_UNITS: usize = 100_000;
 
-/// Flux Kustomizations that apply one another in a chain.
-pub const KUSTOMIZATION_DEPTH: usize = 64;
+/// Units that apply one another in a chain.
+pub const UNIT_DEPTH: usize = 64;
 
-/// Walks of one cluster in search of sources and variables that later Kustomizations supply.
+/// Walks of one cluster in search of sources and variables that later units supply.
 pub const CLUSTER_WALKS: usize = 8;
 
 /// `${...}` expressions inside one another.

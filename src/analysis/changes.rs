@@ -42,17 +42,17 @@ fn of_cluster(cluster: &ClusterPlan, with_fields: bool) -> Vec<Change> {
                 .filter_map(|removal| Some(change(&removal.id, of_removal(plan, removal)?))),
         );
         if let Some(block @ (Block::BuildFails | Block::Encrypted(_))) = plan.block {
-            let id = plan.unit.flux.as_ref().map(|spec| spec.id.clone());
+            let id = plan.unit.id().cloned();
             let id = id.unwrap_or_else(|| ObjectId::new("", "Kustomization", "", &plan.unit.name));
-            changes.push(change(&id, (Action::Blocked, Some(why(block)))));
+            changes.push(change(&id, (Action::Blocked, Some(why(plan.unit, block)))));
         }
     }
     changes
 }
 
-type Deed = (Action, Option<String>);
+type ActionAndCause = (Action, Option<String>);
 
-fn of_apply(plan: &UnitPlan, apply: &Apply) -> Option<Deed> {
+fn of_apply(plan: &UnitPlan, apply: &Apply) -> Option<ActionAndCause> {
     let block = plan.block.filter(|block| block.holds_back(apply.object));
     let (action, cause) = match (apply.effect, block) {
         (Effect::Nothing, _) => return None,
@@ -64,7 +64,7 @@ fn of_apply(plan: &UnitPlan, apply: &Apply) -> Option<Deed> {
         (Effect::Recreate, Some(Block::Refused(_))) => {
             (Action::Delete, "force deletes it, and a refused object stops its return")
         }
-        (_, Some(block)) => return Some((Action::Blocked, Some(why(block)))),
+        (_, Some(block)) => return Some((Action::Blocked, Some(why(plan.unit, block)))),
         (Effect::Recreate, None) => (Action::Recreate, "force meets an immutable change"),
         (Effect::Create, None) if plan.has_unknown_past => {
             (Action::Create, "or update: the base does not show")
@@ -78,14 +78,16 @@ fn of_apply(plan: &UnitPlan, apply: &Apply) -> Option<Deed> {
     Some((action, Some(cause.to_owned())))
 }
 
-fn of_removal(plan: &UnitPlan, removal: &Removal) -> Option<Deed> {
+fn of_removal(plan: &UnitPlan, removal: &Removal) -> Option<ActionAndCause> {
     Some(match (removal.fate, plan.block) {
         (Fate::HandedOver, _) => return None,
-        (_, Some(block)) => (Action::Blocked, Some(format!("to be removed, but {}", why(block)))),
+        (_, Some(block)) => {
+            (Action::Blocked, Some(format!("to be removed, but {}", why(plan.unit, block))))
+        }
         (Fate::Deleted, None) => (
             Action::Delete,
             matches!(plan.wipe, Some(Wipe::Removed { .. }))
-                .then(|| "its Kustomization is deleted".to_owned()),
+                .then(|| format!("its {} is deleted", plan.unit.words.noun)),
         ),
         (Fate::Orphaned(mark), None) => {
             (Action::Orphan, mark.map(|_| "marked against pruning".to_owned()))
@@ -102,13 +104,13 @@ fn of_removal(plan: &UnitPlan, removal: &Removal) -> Option<Deed> {
     })
 }
 
-fn why(block: Block) -> String {
+fn why(unit: &Unit, block: Block) -> String {
     match block {
         Block::BuildFails => "the build fails".to_owned(),
         Block::Encrypted(object) => format!("{} cannot be decrypted", object.id),
         Block::Refused(object) => format!("{} is refused", object.id),
         Block::WaitsFor(unit) => format!("{} is blocked", unit.name),
-        Block::Suspended => "the Kustomization is suspended".to_owned(),
+        Block::Suspended => format!("the {} is suspended", unit.words.noun),
         Block::Stalled => "a dependency or the source never becomes ready".to_owned(),
     }
 }
@@ -120,14 +122,14 @@ fn collateral(cluster: &ClusterPlan) -> Vec<Change> {
     for plan in cluster
         .units
         .iter()
-        .filter(|plan| plan.unit.flux.is_some() && !matches!(plan.block, Some(Block::Suspended)))
+        .filter(|plan| plan.unit.is_deployed() && !matches!(plan.block, Some(Block::Suspended)))
     {
         for (id, deleted) in plan.deleted() {
             let goners = cluster
                 .collateral
-                .of(deleted)
+                .of(plan.unit, deleted)
                 .iter()
-                .filter(|(_, object)| seen.insert(std::ptr::from_ref(*object)));
+                .filter(|(unit, object)| seen.insert((&unit.name, &object.id)));
             changes.extend(goners.map(|(unit, object)| {
                 change(
                     cluster.head,

@@ -13,12 +13,12 @@ use crate::rules::{Blame, Draft, edit_reaching, owner_of};
 use crate::text::{HashMap, HashSet, series};
 
 pub fn settle(claims: Vec<Claim>, plan: &Plan, locator: &Locator) -> Vec<Finding> {
-    let beside_flux = plan.head.has_flux();
+    let has_clusters = plan.head.has_clusters();
     let mut faults: HashMap<_, Vec<(Severity, Draft)>> = HashMap::default();
     for (rule, draft) in claims {
         let Some(location) = place(&draft, plan, locator) else { continue };
-        // Beside Flux, nothing is known to apply a plain unit.
-        let is_idle = beside_flux && draft.unit.flux.is_none() && !draft.always_fails;
+        // Beside known clusters, a plain unit is most likely applied by nothing.
+        let is_idle = has_clusters && !draft.unit.is_deployed() && !draft.always_fails;
         let severity =
             severity(rule, &draft).min(if is_idle { Severity::Warning } else { Severity::Error });
         let key = (rule.id, location.file.id, location.range, draft.detail.clone());

@@ -3,7 +3,6 @@
 mod changes;
 mod fields;
 mod findings;
-mod fleets;
 mod locate;
 mod not_checked;
 mod novelty;
@@ -11,21 +10,21 @@ mod secret_text;
 
 use std::sync::Arc;
 
-pub use fleets::head_fleet;
-
 use self::locate::Locator;
-use crate::fleet::{self, Cluster, Unit};
+pub use crate::deploy::as_applied;
+use crate::deploy::{self, Fleets};
+use crate::fleet::{Cluster, Fleet, Unit};
 use crate::kustomize::Documents;
 use crate::outcome::{Coverage, Outcome, UnitName};
 use crate::plan::{Plan, Request, Stateful};
-use crate::repo::{Comparison, File, LineChanges, path};
+use crate::repo::{Comparison, File, LineChanges, Snapshot, path};
 use crate::rules::Subject;
 use crate::text::Text;
 use crate::yaml::Node;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    pub fleet: fleet::Options,
+    pub fleet: deploy::Options,
     /// Keep only the units that read something under one of these paths. All if empty.
     pub paths: Vec<Text>,
     /// Files with further CRDs, from the comparison's own table.
@@ -41,11 +40,17 @@ pub struct Options {
 #[error("{0}")]
 pub struct Error(pub String);
 
+impl From<deploy::NoSuchCluster> for Error {
+    fn from(error: deploy::NoSuchCluster) -> Self {
+        Self(error.to_string())
+    }
+}
+
 /// What an analysis was worked out from. Freeing it takes a good part of the time that building it
 /// did, which a process that is about to end can spare itself.
 pub struct Scaffolding {
     _documents: Documents,
-    _fleets: fleets::Fleets,
+    _fleets: Fleets,
 }
 
 /// Everything that the change brings or, without a base, everything that is wrong in the head.
@@ -55,18 +60,18 @@ pub fn analyse(
 ) -> Result<(Outcome, Scaffolding), Error> {
     let documents = Documents::default();
     let crds = read_crds(&documents, &options.crds)?;
-    let fleets = fleets::load(comparison, &documents, &options.fleet)?;
+    let fleets = Fleets::load(comparison, &documents, &options.fleet)?;
     let lines = LineChanges::new(comparison);
     let filter = |_: &Cluster, unit: &Unit| is_selected(unit, &options.paths, &lines);
-    let request = Request { crds: &crds, filter: &filter };
+    let stateful = Stateful(&options.stateful_kinds);
+    let request = Request { crds: &crds, stateful, filter: &filter };
     let plan = Plan::new(fleets.base.as_ref(), &fleets.head, &request);
 
-    let stateful = Stateful(&options.stateful_kinds);
     let subject = Subject { plan: &plan, lines: &lines, documents: &documents, stateful };
     let locator = Locator::new(&lines);
     let mut findings = findings::settle(novelty::new_drafts(&subject, &request), &plan, &locator);
     findings.retain(|finding| !options.fleet.excludes(finding.location.path()));
-    let mut not_checked = not_checked::list(&plan, &findings, &locator);
+    let mut not_checked = not_checked::list(&plan, &findings, &locator, &documents);
     not_checked.retain(|gap| !options.fleet.excludes(gap.location.path()));
     let mut outcome = Outcome {
         findings,
@@ -78,6 +83,15 @@ pub fn analyse(
     };
     secret_text::hide(&mut outcome, fleets.base.iter().chain([&fleets.head]));
     Ok((outcome, Scaffolding { _documents: documents, _fleets: fleets }))
+}
+
+/// The head alone, rendered in full.
+pub fn head_fleet(
+    snapshot: &Snapshot,
+    documents: &Documents,
+    options: &deploy::Options,
+) -> Result<Fleet, Error> {
+    Ok(deploy::head_fleet(snapshot, documents, options)?)
 }
 
 fn read_crds(documents: &Documents, files: &[Arc<File>]) -> Result<Vec<Node>, Error> {

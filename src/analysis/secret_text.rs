@@ -16,7 +16,7 @@ const SHORTEST: usize = 6;
 
 pub fn hide<'a>(outcome: &mut Outcome, fleets: impl Iterator<Item = &'a Fleet>) {
     let clusters = fleets.flat_map(|fleet| &fleet.clusters);
-    let texts = clusters.flat_map(|cluster| stray_keys(cluster).chain(cluster.secret_variables()));
+    let texts = clusters.flat_map(|cluster| stray_keys(cluster).chain(secret_variables(cluster)));
     let secrets: HashSet<&str> = texts.filter(|text| text.len() >= SHORTEST).collect();
     if secrets.is_empty() {
         return;
@@ -43,6 +43,10 @@ pub fn hide<'a>(outcome: &mut Outcome, fleets: impl Iterator<Item = &'a Fleet>) 
             }
         }
     }
+}
+
+fn secret_variables(cluster: &Cluster) -> impl Iterator<Item = &str> {
+    cluster.units.iter().flat_map(|unit| &unit.render.secrets).map(|text| text.as_str())
 }
 
 fn stray_keys(cluster: &Cluster) -> impl Iterator<Item = &str> {

@@ -15,13 +15,13 @@ pub fn run(name: &str, comparison: &Comparison, options: &Options) -> Result<Sta
     })?;
     let unit = choose(&fleet, name)?;
     let render = &*unit.render;
-    let error = match (&render.state, render.remarks.first()) {
+    let error = match (&render.state, render.omissions.first()) {
         (State::Failed(Failure::Build(error)), _) => error.clone(),
         (State::Failed(failure), _) => {
             BuildError::new(place_of(failure, render).or(unit.origin), failure.to_string())
         }
         (State::Partial, Some(gap)) => BuildError::new(gap.origin, &gap.reason),
-        (State::Elsewhere, Some(remark)) => {
+        (State::Unrendered, Some(remark)) => {
             return Err(Error(format!("`{name}` cannot be built here. {}", remark.reason)));
         }
         _ => {
@@ -67,10 +67,8 @@ fn place_of(failure: &Failure, render: &Render) -> Origin {
 
 fn manifests(unit: &Unit) -> String {
     let mut text = String::new();
-    for (object, spec) in
-        unit.render.objects.iter().filter_map(|object| Some((object, unit.flux.as_ref()?)))
-    {
-        yaml::emit(&spec.with_owner_labels(&object.node), &mut text);
+    for object in &unit.render.objects {
+        yaml::emit(&analysis::as_applied(unit, &object.node), &mut text);
         text.push_str("---\n");
     }
     text

@@ -17,7 +17,7 @@ pub fn run(comparison: &Comparison, options: &Options) -> Result<Status, Error> 
     })?;
     let mut page = Page { text: String::new(), files: comparison.head.files() };
     for cluster in fleet.clusters.iter().filter(|cluster| !cluster.units.is_empty()) {
-        page.cluster(cluster, fleet.has_flux());
+        page.cluster(cluster, fleet.has_clusters());
     }
     fleet.remarks.iter().for_each(|remark| page.remark("", remark));
     let clusters = fleet.clusters.iter().filter(|cluster| cluster.entry.is_some()).count();
@@ -42,7 +42,7 @@ impl Page<'_> {
         let _ = writeln!(self.text, "{}", line.to_string().replace('\n', "\\n"));
     }
 
-    fn cluster(&mut self, cluster: &Cluster, has_flux: bool) {
+    fn cluster(&mut self, cluster: &Cluster, has_clusters: bool) {
         let versions = [("Flux", cluster.versions.flux), ("Kubernetes", cluster.versions.kube)];
         let versions = versions
             .into_iter()
@@ -53,7 +53,7 @@ impl Page<'_> {
                 self.line(format_args!("Cluster {name}{versions} (inferred)"))
             }
             (Some(name), _) => self.line(format_args!("Cluster {name}{versions}")),
-            _ if has_flux => self.line(format_args!("Not applied by Flux")),
+            _ if has_clusters => self.line(format_args!("Not applied by Flux")),
             _ => self.line(format_args!("Kustomizations that no other includes")),
         }
         let mut children = vec![Vec::new(); cluster.units.len()];
@@ -80,9 +80,8 @@ impl Page<'_> {
             let stem = if children[index].is_empty() { "  " } else { "│ " };
             if !unit.render.is_complete() {
                 unit.render
-                    .remarks
-                    .iter()
-                    .for_each(|remark| self.remark(&format!("{below}{stem}"), remark));
+                    .unknowns()
+                    .for_each(|remark| self.remark(&format!("{below}{stem}"), &remark));
             }
             self.branches(cluster, children, &children[index], &below);
         }
@@ -103,17 +102,19 @@ fn summary(unit: &Unit) -> String {
         State::Complete => objects,
         State::Partial => format!("{objects}, partly rendered"),
         State::Failed(failure) => format!("fails: {failure}"),
-        State::Elsewhere => "not rendered".to_owned(),
+        State::Unrendered | State::PastLimit => "not rendered".to_owned(),
     };
     let policy = unit.policy;
-    let settings =
-        [("prune", policy.prune), ("force", policy.force), ("suspended", policy.suspend)];
+    let settings = [
+        ("prune", policy.prune.origin()),
+        ("force", policy.force.origin()),
+        ("suspended", policy.suspend),
+    ];
     let settings =
         settings.into_iter().filter_map(|(name, origin)| origin.map(|_| name.to_owned()));
     let target = (!unit.target.is_empty()).then(|| format!("applied through {}", unit.target));
     let details: Vec<String> = settings.chain(target).chain([state]).collect();
-    match &unit.flux {
-        Some(spec) => format!("{}  ({})", path::display(&spec.path()), details.join(", ")),
-        None => format!("({})", details.join(", ")),
-    }
+    let folders = unit.folders.iter().filter(|_| unit.is_deployed());
+    let folders: String = folders.map(|folder| format!("{}  ", path::display(folder))).collect();
+    format!("{folders}({})", details.join(", "))
 }

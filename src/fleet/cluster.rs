@@ -1,14 +1,14 @@
 //! The fleet and its clusters.
 
-use super::flux::{Catalog, EntryPoint, Kustomization};
-use super::site::Renders;
-use super::{Object, Unit};
-use crate::kube::Version;
-use crate::repo::Origin;
+use std::sync::OnceLock;
+
+use super::{Catalog, Object, Unit};
+use crate::kube::{ObjectId, Version};
+use crate::repo::{Origin, path};
 use crate::text::{HashMap, Text};
 
 pub struct Fleet {
-    /// Flux clusters in the order of their entry points, then the plain units as one more.
+    /// Clusters in the order of their entry points, then the plain units as one more.
     pub clusters: Vec<Cluster>,
     pub remarks: Vec<Remark>,
 }
@@ -28,8 +28,21 @@ pub struct Cluster {
     pub units: Vec<Unit>,
     pub versions: Versions,
     pub catalog: Catalog,
-    pub(super) by_name: HashMap<Text, usize>,
-    pub(super) renders: Renders,
+    by_name: HashMap<Text, usize>,
+    by_definition: OnceLock<HashMap<ObjectId, usize>>,
+}
+
+/// Where a cluster starts.
+#[derive(Clone, Debug)]
+pub struct EntryPoint {
+    /// The repository's folder that its root applies.
+    pub folder: Text,
+    /// The file that defines the root, and the root's id. With none, the root is only a guess.
+    pub declaration: Option<(Text, ObjectId)>,
+    /// It was worked out from the layout, and no installer set it up.
+    pub is_inferred: bool,
+    /// The root's source, which exists before anything is applied.
+    pub source: Option<ObjectId>,
 }
 
 /// What a cluster runs, as far as the repository or the user says.
@@ -41,7 +54,8 @@ pub struct Versions {
 }
 
 impl Fleet {
-    pub fn has_flux(&self) -> bool {
+    /// Whether there is more to it than plain units.
+    pub fn has_clusters(&self) -> bool {
         self.clusters.iter().any(|cluster| cluster.entry.is_some())
     }
 
@@ -59,40 +73,57 @@ impl Fleet {
     pub fn counterpart(&self, other: &Cluster) -> Option<&Cluster> {
         let same_path = self.clusters.iter().find(|cluster| cluster.name() == other.name());
         same_path.or_else(|| {
-            let theirs = other.entry.as_ref()?;
-            let redirected = |entry: &EntryPoint| entry.has_declaration_of(theirs);
+            let theirs = other.entry.as_ref()?.declaration.as_ref()?;
+            let redirected = |entry: &EntryPoint| entry.declaration.as_ref() == Some(theirs);
             self.clusters.iter().find(|cluster| cluster.entry.as_ref().is_some_and(redirected))
         })
     }
 }
 
+impl EntryPoint {
+    pub fn is_guess(&self) -> bool {
+        self.declaration.is_none()
+    }
+}
+
 impl Cluster {
-    pub(super) fn new(entry: Option<EntryPoint>, units: Vec<Unit>, versions: Versions) -> Self {
+    pub fn new(
+        entry: Option<EntryPoint>,
+        units: Vec<Unit>,
+        versions: Versions,
+        catalog: Catalog,
+    ) -> Self {
         let by_name = units.iter().enumerate().map(|(at, unit)| (unit.name.clone(), at)).collect();
-        let (catalog, renders) = Default::default();
-        Self { entry, units, versions, catalog, by_name, renders }
+        Self { entry, units, versions, catalog, by_name, by_definition: OnceLock::new() }
     }
 
     /// The folder of its entry point, as people write it.
     pub fn name(&self) -> Option<&str> {
-        self.entry.as_ref().map(|entry| crate::repo::path::display(&entry.folder))
+        self.entry.as_ref().map(|entry| path::display(&entry.folder))
+    }
+
+    pub fn index_of(&self, name: &str) -> Option<usize> {
+        self.by_name.get(name).copied()
     }
 
     pub fn unit(&self, name: &str) -> Option<&Unit> {
-        self.by_name.get(name).map(|&index| &self.units[index])
+        self.index_of(name).map(|index| &self.units[index])
     }
 
-    pub fn kustomizations(&self) -> impl Iterator<Item = (&Unit, &Kustomization)> {
-        self.units.iter().filter_map(|unit| Some((unit, unit.flux.as_ref()?)))
+    pub fn index_defined_by(&self, id: &ObjectId) -> Option<usize> {
+        let index = || {
+            let units = self.units.iter().enumerate();
+            units.filter_map(|(at, unit)| Some((unit.id()?.clone(), at))).collect()
+        };
+        self.by_definition.get_or_init(index).get(id).copied()
+    }
+
+    pub fn unit_defined_by(&self, id: &ObjectId) -> Option<&Unit> {
+        self.index_defined_by(id).map(|index| &self.units[index])
     }
 
     pub fn objects(&self) -> impl Iterator<Item = (&Unit, &Object)> {
         self.units.iter().flat_map(|unit| unit.render.objects.iter().map(move |at| (unit, at)))
-    }
-
-    /// The values that Secrets give to the variables of its Kustomizations.
-    pub fn secret_variables(&self) -> impl Iterator<Item = &str> {
-        self.renders.values().flatten().flat_map(|(inputs, _)| inputs.secret_variables())
     }
 
     pub fn parent(&self, unit: &Unit) -> Option<&Unit> {
@@ -104,12 +135,12 @@ impl Cluster {
         std::iter::successors(self.parent(unit), |unit| self.parent(unit))
     }
 
-    /// Whether everything that Flux applies here is known, so that what is absent does not exist.
+    /// Whether everything that is applied here is known, so that what is absent does not exist.
     pub fn is_complete(&self) -> bool {
         let is_declared =
             self.entry.as_ref().is_some_and(|entry| !entry.is_guess() && !entry.is_inferred);
         is_declared
-            && !self.catalog.has_templates()
+            && !self.catalog.hides_units
             && self.units.iter().all(|unit| unit.render.is_complete())
     }
 }

@@ -1,25 +1,24 @@
-//! A snapshot to clusters of units: things applied as a whole, with their policy.
-//! Knows nothing of the other snapshot.
+//! Clusters of units as plain data: what each unit applies, under which policy, and in whose words.
+//! Deployers fill it in, and nothing that reads it asks which one did.
 
+mod catalog;
 mod cluster;
-pub mod flux;
-mod includes;
+mod cycles;
 mod needs;
-mod options;
-pub mod plain;
+mod object;
+mod policy;
 mod reference;
 mod render;
-mod site;
-mod tally;
 mod unit;
-mod unknown;
+mod words;
 
-pub use cluster::{Cluster, Fleet, Remark, Versions};
-pub use includes::kustomization_in;
-pub use needs::needs;
-pub use options::Options;
+pub use catalog::Catalog;
+pub use cluster::{Cluster, EntryPoint, Fleet, Remark, Versions};
+pub use cycles::{Link, cycles};
+pub use needs::{chart_source, needs};
+pub use object::{Marks, Object};
+pub use policy::{OnRefusal, Policy, Switch};
 pub use reference::Reference;
-pub use render::{Failure, Object, Render, State, UndefinedVariable};
-pub use site::{Reusable, Site};
-pub use tally::Tally;
-pub use unit::{Policy, Unit};
+pub use render::{Failure, Omission, Render, State, UndefinedVariable};
+pub use unit::{Definition, Need, Role, Setting, Unit, Wait};
+pub use words::Words;

@@ -1,6 +1,5 @@
 //! The ConfigMaps, Secrets, claims and ServiceAccounts that an object cannot run without.
 
-use super::flux::Kustomization;
 use super::{Object, Reference};
 use crate::yaml::Node;
 
@@ -39,12 +38,7 @@ pub fn needs(object: &Object) -> Vec<Reference> {
                 .map(|source| Reference::new(source, "", source.text_at(&["kind"]), id))
                 .collect();
         }
-        _ => {
-            return Kustomization::new(node)
-                .iter()
-                .flat_map(Kustomization::variable_sources)
-                .collect();
-        }
+        _ => return Vec::new(),
     };
     let Some(pod) = node.at(pod) else { return Vec::new() };
     let containers = [reach(pod, &["containers"]), reach(pod, &["initContainers"])].concat();
@@ -58,6 +52,16 @@ pub fn needs(object: &Object) -> Vec<Reference> {
         found.extend(holders.map(|holder| Reference::by_key(holder, key, "", kind, id)));
     }
     found
+}
+
+/// The source of a HelmRelease's chart.
+pub fn chart_source(object: &Object) -> Option<Reference> {
+    let Object { id, node, .. } = object;
+    let spec = node.get("spec").filter(|_| id.is_helm_release() && !id.namespace.is_empty())?;
+    let source = spec.get("chartRef").or_else(|| spec.at(&["chart", "spec", "sourceRef"]))?;
+    let reference =
+        Reference::new(source, "source.toolkit.fluxcd.io", source.text_at(&["kind"]), id);
+    Some(Reference { is_unknown: reference.is_unknown || object.has_unknown_id(), ..reference })
 }
 
 fn reach<'a>(node: &'a Node, keys: &[&str]) -> Vec<&'a Node> {

@@ -1,11 +1,11 @@
 //! What a unit would apply, and how sure that is.
 
 use std::fmt;
+use std::sync::{Arc, LazyLock};
 
-use super::Remark;
-use super::flux::marks;
+use super::{Object, Remark};
 use crate::kube::ObjectId;
-use crate::kustomize::{AppliedPatch, Build, BuildError, Built, Gap, GapCause, Trace};
+use crate::kustomize::{Build, BuildError, Built, Gap, GapCause, Trace};
 use crate::repo::{Origin, path};
 use crate::text::Text;
 use crate::yaml::Node;
@@ -14,22 +14,44 @@ pub struct Render {
     pub state: State,
     /// None unless the state is complete or partial.
     pub objects: Vec<Object>,
-    pub trace: Trace,
     /// The repository paths whose content, presence or absence decides the result.
     pub reads: Vec<Text>,
     /// The repository folders whose whole listing does.
     pub scans: Vec<Text>,
-    pub undefined: Vec<UndefinedVariable>,
+    /// The parts of it that were not rendered.
+    pub omissions: Vec<Omission>,
+    /// Whatever else about it is not known.
     pub remarks: Vec<Remark>,
+    pub undefined: Vec<UndefinedVariable>,
+    /// The values that Secrets give to its variables.
+    pub secrets: Vec<Text>,
+    /// What its kustomizations listed, matched and ignored, for the rules on those files.
+    pub trace: Trace,
 }
 
 pub enum State {
     Complete,
-    /// There may be more objects, and if a gap in the trace says so, these may differ too.
+    /// There may be more objects, and if an omission says so, these may differ too.
     Partial,
     Failed(Failure),
-    /// Its files are not in this repository; a remark says why.
-    Elsewhere,
+    /// Nothing of it can be rendered here; an omission says why.
+    Unrendered,
+    /// It was not tried, since the fleet already has more objects than the limit.
+    PastLimit,
+}
+
+/// A part of a unit that was not rendered. A change to what it is made from is a change unseen.
+#[derive(Clone, Debug)]
+pub struct Omission {
+    pub origin: Origin,
+    /// Whole sentences: why, and how to have it rendered if there is a way.
+    pub reason: String,
+    /// It could edit or delete the unit's other objects, rather than only add its own.
+    pub may_edit: bool,
+    /// All that it is made from besides files, such as an address, or a version and values.
+    pub recipe: Node,
+    /// The files and folders of the repository that it may read.
+    pub paths: Vec<Text>,
 }
 
 pub enum Failure {
@@ -67,46 +89,44 @@ pub struct UndefinedVariable {
     pub near: Option<Text>,
 }
 
-pub struct Object {
-    pub id: ObjectId,
-    pub node: Node,
-    /// Its name without the content hash, if it has one.
-    pub unhashed_name: Option<Text>,
-    /// A generator made it from files.
-    pub is_generated: bool,
-    pub patches: Vec<AppliedPatch>,
-    /// Where it is marked as encrypted with SOPS.
-    pub encrypted: Option<Origin>,
-}
-
 impl Render {
-    pub(super) fn without_objects(state: State) -> Self {
-        let (objects, trace, reads, scans, undefined, remarks) = Default::default();
-        Self { state, objects, trace, reads, scans, undefined, remarks }
+    pub fn without_objects(state: State) -> Self {
+        let (objects, reads, scans, omissions, remarks, undefined, secrets, trace) =
+            Default::default();
+        Self { state, objects, reads, scans, omissions, remarks, undefined, secrets, trace }
+    }
+
+    pub fn failed(failure: Failure) -> Self {
+        Self::without_objects(State::Failed(failure))
+    }
+
+    pub fn unrendered(omission: Omission) -> Self {
+        Self { omissions: vec![omission], ..Self::without_objects(State::Unrendered) }
+    }
+
+    /// Stands in until a unit is rendered.
+    pub(super) fn pending() -> Arc<Self> {
+        static PENDING: LazyLock<Arc<Render>> =
+            LazyLock::new(|| Arc::new(Render::without_objects(State::Unrendered)));
+        Arc::clone(&PENDING)
     }
 
     /// A build's outcome, with each object passed through `finish`.
-    pub(super) fn of_build(
-        build: Build,
+    pub fn of_build(
+        Build { result, mut trace }: Build,
         finish: impl FnMut(Built) -> Result<Option<Object>, BuildError>,
     ) -> Self {
-        let built = build.result;
-        let objects = built.and_then(|built| {
+        let objects = result.and_then(|built| {
             built.into_iter().map(finish).filter_map(Result::transpose).collect()
         });
+        let omissions: Vec<_> = trace.gaps.drain(..).map(Omission::from).collect();
         let (state, objects) = match objects {
-            Ok(objects) if build.trace.gaps.is_empty() => (State::Complete, objects),
+            Ok(objects) if omissions.is_empty() => (State::Complete, objects),
             Ok(objects) => (State::Partial, objects),
             Err(error) => (State::Failed(Failure::Build(error)), Vec::new()),
         };
-        let gaps = build.trace.gaps.iter();
-        let remarks = gaps.map(|gap| Remark { origin: gap.origin, reason: gap.reason.clone() });
-        Self {
-            objects,
-            remarks: remarks.collect(),
-            trace: build.trace,
-            ..Self::without_objects(state)
-        }
+        let reads = trace.reads.iter().map(|read| read.path.clone()).collect();
+        Self { objects, reads, omissions, trace, ..Self::without_objects(state) }
     }
 
     pub fn is_complete(&self) -> bool {
@@ -127,55 +147,41 @@ impl Render {
 
     /// Whether the objects that it does have are exactly as they will be applied.
     pub fn is_exact(&self) -> bool {
-        self.is_built() && !self.trace.gaps.iter().any(|gap| gap.may_edit)
+        self.is_built() && !self.omissions.iter().any(|omission| omission.may_edit)
     }
 
     /// Whether what is missing from it is just what was missing from `earlier`: the same remote
     /// objects. Then a local object that it lacks is gone.
     pub fn is_as_complete_as(&self, earlier: &Self) -> bool {
-        let is_old = |gap: &Gap| {
-            matches!(gap.cause, GapCause::Remote(_))
-                && earlier.trace.gaps.iter().any(|old| old.cause == gap.cause)
+        let is_old = |new: &Omission| {
+            !new.recipe.is_null() && earlier.omissions.iter().any(|old| old.recipe == new.recipe)
         };
-        self.is_exact() && earlier.is_exact() && self.trace.gaps.iter().all(is_old)
+        self.is_exact() && earlier.is_exact() && self.omissions.iter().all(is_old)
     }
 
     pub fn reads_under(&self, folder: &str) -> bool {
         self.reads.iter().any(|read| path::is_within(read, folder))
             || self.scans.iter().any(|scanned| path::is_within(folder, scanned))
     }
+
+    /// All that is not known about it.
+    pub fn unknowns(&self) -> impl Iterator<Item = Remark> {
+        self.omissions.iter().map(Omission::remark).chain(self.remarks.iter().cloned())
+    }
 }
 
-impl Object {
-    pub(super) fn new(built: Built) -> Self {
-        let Built { node, unhashed_name, patches, generator_inputs, .. } = built;
-        let is_generated = !generator_inputs.is_empty();
-        Self {
-            id: ObjectId::of(&node),
-            node,
-            unhashed_name,
-            is_generated,
-            patches,
-            encrypted: None,
-        }
+impl Omission {
+    pub fn remark(&self) -> Remark {
+        Remark { origin: self.origin, reason: self.reason.clone() }
     }
+}
 
-    /// The line that names it.
-    pub fn origin(&self) -> Origin {
-        self.node.origin_at(&["metadata", "name"]).unwrap_or(self.node.origin)
-    }
-
-    /// Flux notices the want of decryption only in a Secret that is encrypted as a whole.
-    pub fn halts_without_decryption(&self) -> bool {
-        self.encrypted.is_some()
-            && self.id.is("", "Secret")
-            && !self.is_generated
-            && !marks::skips_decryption(&self.node)
-    }
-
-    /// Whether its name or namespace holds a value that only the cluster knows.
-    pub fn has_unknown_id(&self) -> bool {
-        let is_unknown = |key| self.node.at(&["metadata", key]).is_some_and(Node::is_unknown);
-        is_unknown("name") || is_unknown("namespace")
+impl From<Gap> for Omission {
+    fn from(Gap { origin, reason, may_edit, cause }: Gap) -> Self {
+        let recipe = match cause {
+            GapCause::Remote(address) => Node::string(address, origin),
+            GapCause::Program | GapCause::Other => Node::null(origin),
+        };
+        Self { origin, reason, may_edit, recipe, paths: Vec::new() }
     }
 }

@@ -2,53 +2,134 @@
 
 use std::sync::Arc;
 
-use super::Render;
-use super::flux::Kustomization;
+use super::{Policy, Reference, Render, Words};
+use crate::kube::ObjectId;
 use crate::repo::Origin;
 use crate::text::Text;
+use crate::yaml::Node;
 
 pub struct Unit {
-    /// `namespace/name` of a Flux Kustomization, or the folder of a plain unit.
+    /// Unique in its cluster: `namespace/name` of a Flux Kustomization, the folder of a plain unit,
+    /// and `Kind/namespace/name` of any other.
     pub name: Text,
     /// The index, in its cluster, of the unit that applies this one's definition.
     pub parent: Option<usize>,
     /// Where it is defined.
     pub origin: Origin,
+    /// `None` for a plain unit.
+    pub definition: Option<Definition>,
     /// Names the cluster that it applies to, if that is not the one where it is defined.
     pub target: Text,
+    /// The folders that it builds, as its definition writes them.
+    pub folders: Vec<Text>,
     pub policy: Policy,
-    pub flux: Option<Kustomization>,
+    pub waits: Vec<Wait>,
+    /// The likeliest to change what it builds come first.
+    pub settings: Vec<Setting>,
+    pub words: &'static Words,
     pub render: Arc<Render>,
 }
 
-/// How a unit is applied. Each setting that is on holds the place where it was turned on.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Policy {
-    /// Objects that leave the build are deleted.
-    pub prune: Option<Origin>,
-    /// Objects that the server refuses to update are deleted and created again.
-    pub force: Option<Origin>,
-    /// Its objects are deleted when the unit itself is.
-    pub prune_on_removal: Option<Origin>,
-    pub suspend: Option<Origin>,
+/// The object whose deletion removes a unit, as the unit's parent rendered it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Definition {
+    pub id: ObjectId,
+    pub node: Node,
+}
+
+/// Something in the cluster without which a unit does not run, or does not become ready.
+#[derive(Clone, Debug)]
+pub struct Wait {
+    pub on: Reference,
+    pub need: Need,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Need {
+    /// Another unit, which must be ready first.
+    Dependency,
+    /// The object that supplies its files.
+    Source,
+    /// A ConfigMap or Secret that supplies its variables or values.
+    Values,
+    /// An object that must be healthy for the unit to be ready.
+    Health,
+}
+
+/// A field of a definition that decides what its unit builds.
+#[derive(Clone, Debug)]
+pub struct Setting {
+    pub key: &'static str,
+    pub value: Node,
+    pub origin: Origin,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Folder,
+    Namespace,
+    Variables,
+    /// A list of entries that are added to the kustomization's `patches`.
+    Patches,
+    /// The same for `images`, which alone never take an object out of a build.
+    Images,
+    Other,
 }
 
 impl Unit {
+    /// One that has no definition, an unknown policy, and is yet to be rendered.
+    pub fn new(name: Text, origin: Origin, words: &'static Words) -> Self {
+        let (parent, definition, target, folders, policy, waits, settings) = Default::default();
+        let render = Render::pending();
+        Self {
+            name,
+            parent,
+            origin,
+            definition,
+            target,
+            folders,
+            policy,
+            waits,
+            settings,
+            words,
+            render,
+        }
+    }
+
+    /// Whether anything is known to apply it.
+    pub fn is_deployed(&self) -> bool {
+        self.definition.is_some()
+    }
+
+    /// The id of its definition.
+    pub fn id(&self) -> Option<&ObjectId> {
+        self.definition.as_ref().map(|definition| &definition.id)
+    }
+
     /// Whether both are defined alike and render the very same objects.
     pub fn is_same(&self, other: &Unit) -> bool {
-        Arc::ptr_eq(&self.render, &other.render)
-            && self.flux.as_ref().map(Kustomization::node)
-                == other.flux.as_ref().map(Kustomization::node)
+        Arc::ptr_eq(&self.render, &other.render) && self.definition == other.definition
     }
 
     /// Units of one cluster with the same destination apply to the same API server. Plain units
     /// may each go to a different one.
     pub fn destination(&self) -> &Text {
-        if self.flux.is_some() { &self.target } else { &self.name }
+        if self.is_deployed() { &self.target } else { &self.name }
+    }
+
+    pub fn awaited(&self, need: Need) -> impl Iterator<Item = &Reference> {
+        self.waits.iter().filter(move |wait| wait.need == need).map(|wait| &wait.on)
+    }
+
+    pub fn setting(&self, role: Role) -> Option<&Setting> {
+        self.settings.iter().find(|setting| setting.role == role)
     }
 
     /// What to call it in a sentence.
     pub fn title(&self) -> String {
-        format!("Kustomization `{}`", self.name)
+        let noun = self.words.noun;
+        let name = self.name.strip_prefix(noun).and_then(|rest| rest.strip_prefix('/'));
+        format!("{noun} `{}`", name.unwrap_or(&self.name))
     }
 }

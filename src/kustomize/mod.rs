@@ -14,6 +14,7 @@ mod documents;
 mod error;
 mod external;
 mod fields;
+mod file_names;
 mod finish;
 mod generate;
 mod layer;
@@ -35,6 +36,5 @@ pub use config::Edits;
 pub use documents::Documents;
 pub use error::{BuildError, ErrorKind};
 pub use external::helm::HelmOptions;
+pub use file_names::{FILE_NAMES, is_kustomization, kustomization_in};
 pub use trace::{Gap, GapCause, IgnoredBecause, IgnoredKey, Overwrite, Read, Selection, Trace};
-
-pub const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];

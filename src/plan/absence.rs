@@ -1,13 +1,12 @@
-//! Whether something that a Kustomization waits for is missing from the cluster.
+//! Whether something that a unit waits for is missing from the cluster.
 //!
 //! Absence from the repository proves little by itself: another repository, a chart or an installer
-//! may supply the object. So each answer comes with its evidence.
+//! may supply the object. So each answer comes with its grounds.
 
 use std::cell::OnceCell;
 
 use super::ClusterPlan;
-use crate::fleet::flux::unit_name;
-use crate::fleet::{Cluster, Object, Reference, State, Unit};
+use crate::fleet::{Cluster, Need, Object, Reference, State, Unit};
 use crate::kube::ObjectId;
 use crate::text::{HashMap, HashSet, nearest};
 
@@ -15,12 +14,12 @@ use crate::text::{HashMap, HashSet, nearest};
 const MOST_NEIGHBOURS: usize = 300;
 
 pub struct Absence<'a> {
-    pub evidence: Evidence<'a>,
+    pub grounds: Grounds<'a>,
     /// Nothing that kcheck cannot see could supply it.
     pub is_certain: bool,
 }
 
-pub enum Evidence<'a> {
+pub enum Grounds<'a> {
     /// The change deletes it: this unit applied this version of it.
     Deleted(&'a Unit, &'a Object),
     /// The cluster has this instead: in another namespace, under a near name, or of another kind.
@@ -39,7 +38,7 @@ pub struct Search<'p, 'a> {
     known: OnceCell<Known<'a>>,
 }
 
-/// The Kustomizations, sources and HelmReleases of a cluster. Most runs never need it.
+/// The definitions, sources and HelmReleases of a cluster. Most runs never need it.
 #[derive(Default)]
 struct Known<'a> {
     by_name: HashMap<(&'a str, &'a str), &'a ObjectId>,
@@ -62,32 +61,36 @@ impl<'p, 'a> Search<'p, 'a> {
     }
 
     pub fn dependency(&self, wanted: &Reference) -> Option<Absence<'a>> {
-        let name = unit_name(&wanted.id);
         self.judge(
             wanted,
-            |cluster| cluster.unit(&name).is_some(),
+            |cluster| cluster.unit_defined_by(&wanted.id).is_some(),
             |known| {
                 let release =
                     || known.by_name.get(&("HelmRelease", &wanted.id.name)).copied().cloned();
                 let lookalike =
-                    known.resembling(&wanted.id).or_else(release).map(Evidence::Resembles);
-                let evidence = lookalike.or(self.is_complete.then_some(Evidence::Exhaustive))?;
-                Some(Absence { evidence, is_certain: self.is_complete })
+                    known.resembling(&wanted.id).or_else(release).map(Grounds::Resembles);
+                let grounds = lookalike.or(self.is_complete.then_some(Grounds::Exhaustive))?;
+                Some(Absence { grounds, is_certain: self.is_complete })
             },
         )
     }
 
     pub fn source(&self, wanted: &Reference) -> Option<Absence<'a>> {
-        let entry = self.plan.head.entry.as_ref().filter(|entry| entry.source_id != wanted.id)?;
+        let entry = self
+            .plan
+            .head
+            .entry
+            .as_ref()
+            .filter(|entry| entry.source.as_ref() != Some(&wanted.id))?;
         self.judge(
             wanted,
             |cluster| cluster.catalog.get(&wanted.id).is_some(),
             |known| {
-                let evidence = Evidence::Resembles(known.resembling(&wanted.id)?);
+                let grounds = Grounds::Resembles(known.resembling(&wanted.id)?);
                 // Units that wait for this source are not rendered, which must not excuse it.
                 let lacks_only_this =
                     known.lacking.iter().all(|source| source.as_ref() == Some(&wanted.id));
-                Some(Absence { evidence, is_certain: lacks_only_this && !entry.is_inferred })
+                Some(Absence { grounds, is_certain: lacks_only_this && !entry.is_inferred })
             },
         )
     }
@@ -103,7 +106,7 @@ impl<'p, 'a> Search<'p, 'a> {
         }
         match self.deleted.get(&wanted.id) {
             Some(&(unit, object)) => {
-                Some(Absence { evidence: Evidence::Deleted(unit, object), is_certain: true })
+                Some(Absence { grounds: Grounds::Deleted(unit, object), is_certain: true })
             }
             // What leaves git without being deleted is still there.
             None if self.plan.base.is_some_and(is_in) || wanted.is_unknown || self.has_failure => {
@@ -119,19 +122,20 @@ impl<'a> Known<'a> {
         let releases =
             cluster.objects().map(|(_, object)| &object.id).filter(|id| id.is_helm_release());
         let root =
-            cluster.entry.iter().filter(|entry| !entry.is_inferred).map(|entry| &entry.source_id);
+            cluster.entry.iter().filter(|entry| !entry.is_inferred).flat_map(|entry| &entry.source);
         let sources = cluster.catalog.sources().chain(root);
         let mut known = Self::default();
-        for id in cluster.kustomizations().map(|(_, spec)| &spec.id).chain(sources).chain(releases)
-        {
+        for id in cluster.units.iter().filter_map(Unit::id).chain(sources).chain(releases) {
             let first = known.by_name.entry((&id.kind, &id.name)).or_insert(id);
             *first = id.min(first);
             known.by_namespace.entry((&id.kind, &id.namespace)).or_default().push(&id.name);
         }
-        for (unit, spec) in cluster.kustomizations().filter(|(unit, _)| !unit.render.is_complete())
-        {
-            let source = spec.source().filter(|_| matches!(unit.render.state, State::Elsewhere));
-            known.lacking.insert(source.map(|source| source.id));
+        for unit in cluster.units.iter().filter(|unit| !unit.render.is_complete()) {
+            let source = unit
+                .awaited(Need::Source)
+                .next()
+                .filter(|_| matches!(unit.render.state, State::Unrendered));
+            known.lacking.insert(source.map(|source| source.id.clone()));
         }
         known
     }

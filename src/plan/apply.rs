@@ -1,7 +1,6 @@
 //! What applying each object of a unit does.
 
 use super::pairing::Context;
-use crate::fleet::flux::marks;
 use crate::fleet::{Object, Unit};
 use crate::kube::{Answer, FaultKind, ObjectId, Scope, Verdict};
 use crate::repo::Origin;
@@ -16,6 +15,8 @@ pub struct Apply<'a> {
     pub id: ObjectId,
     /// What the cluster has now: from this unit or another, and perhaps under an older hash.
     pub old: Option<&'a Object>,
+    /// The index of `old` among the base's objects, if this unit applied it.
+    pub replaces: Option<usize>,
     pub verdict: Verdict,
     pub effect: Effect,
     pub scope: Option<Scope>,
@@ -41,9 +42,8 @@ pub enum Effect {
 }
 
 impl Apply<'_> {
-    /// Flux never defaults a namespace, but `kubectl` does.
     pub fn lacks_namespace(&self, unit: &Unit) -> bool {
-        unit.flux.is_some()
+        unit.policy.needs_namespace
             && self.scope == Some(Scope::Namespaced)
             && self.id.namespace.is_empty()
             && !self.object.has_unknown_id()
@@ -78,17 +78,19 @@ impl Apply<'_> {
 
 pub fn plan<'a>(base: Option<&'a Unit>, unit: &'a Unit, context: &Context<'a>) -> Vec<Apply<'a>> {
     let own = base.filter(|base| base.target == unit.target).into_iter();
-    let own = own.flat_map(|base| base.render.objects.iter().map(move |object| (base, object)));
+    let own = own.flat_map(|base| {
+        base.render.objects.iter().enumerate().map(move |(index, object)| (index, (base, object)))
+    });
     let lasting = |object: &Object| match &object.unhashed_name {
         Some(name) => ObjectId { name: name.clone(), ..object.id.clone() },
         None => context.id(unit, object).into_owned(),
     };
     let key = |object: &Object| (lasting(object), object.unhashed_name.is_some());
-    let before: HashMap<_, _> = own.map(|owned| (key(owned.1), owned)).collect();
+    let before: HashMap<_, _> = own.map(|(index, owned)| (key(owned.1), (index, owned))).collect();
     let plan = |object: &'a Object| {
-        let own = base.and_then(|_| before.get(&key(object)).copied());
-        if own.is_some() || unit.flux.is_none() {
-            return judge(unit, object, own, context);
+        let (replaces, own) = base.and_then(|_| before.get(&key(object)).copied()).unzip();
+        if own.is_some() || !unit.is_deployed() {
+            return Apply { replaces, ..judge(unit, object, own, context) };
         }
         let adopted = context.owners_in_base(unit, object).first().copied();
         let owners = context.owners_in_head(unit, object).iter().copied();
@@ -110,6 +112,7 @@ fn judge<'a>(
         object,
         id: context.id(unit, object).into_owned(),
         old: old.map(|(_, old)| old),
+        replaces: None,
         verdict: Verdict::default(),
         effect: Effect::Nothing,
         scope: server.scope(&object.id.group, &object.id.kind),
@@ -121,18 +124,14 @@ fn judge<'a>(
     // A rolled hash makes a new object, which the old one has no say in.
     let live = old.filter(|(_, old)| old.id.name == object.id.name);
     let live_node = live.map(|(_, live)| &live.node);
-    if unit.flux.is_some() {
-        let is_ignored = marks::is_ignored(&object.node).or_else(|| marks::is_ignored(live_node?));
-        if is_ignored.is_some() || live.is_some() && marks::is_created_once(&object.node) {
-            return apply;
-        }
-        let annotated = live_node.and_then(marks::is_forced);
-        apply.force = unit.policy.force.or_else(|| marks::is_forced(&object.node)).or(annotated);
-        apply.old_force = live.and_then(|(owner, _)| owner.policy.force.or(annotated));
+    let (marks, live_marks) = (object.marks, live.map(|(_, live)| live.marks).unwrap_or_default());
+    if marks.skip.or(live_marks.skip).is_some() || live.is_some() && marks.is_created_once {
+        return apply;
     }
+    apply.force = unit.policy.force.origin().or(marks.force).or(live_marks.force);
+    apply.old_force = live.and_then(|(owner, _)| owner.policy.force.origin().or(live_marks.force));
     if unit.render.is_exact() {
-        apply.verdict = server
-            .verdict(live_node.filter(|_| !is_replaced_by_its_tool(unit, object)), &object.node);
+        apply.verdict = server.verdict(live_node.filter(|_| !marks.is_replaced), &object.node);
         if let (Some((owner, live)), Some(servers)) = (live, &context.base_servers)
             && apply.verdict.answer() != Answer::Accepted
         {
@@ -166,13 +165,4 @@ fn is_certain_refusal(verdict: &Verdict) -> bool {
         .faults
         .iter()
         .any(|fault| !matches!(&fault.kind, FaultKind::NotServed(gone) if !gone.certain))
-}
-
-/// Argo CD and Helm delete hooks, and objects so marked, instead of updating them.
-fn is_replaced_by_its_tool(unit: &Unit, object: &Object) -> bool {
-    let annotation = |key| object.node.text_at(&["metadata", "annotations", key]);
-    unit.flux.is_none()
-        && (!annotation("argocd.argoproj.io/hook").is_empty()
-            || !annotation("helm.sh/hook").is_empty()
-            || annotation("argocd.argoproj.io/sync-options").contains("Force=true"))
 }

@@ -1,8 +1,8 @@
-//! What stops a Kustomization, and what stops with it.
+//! What stops a unit, and what stops with it.
 
 use super::{Apply, ClusterPlan, Search, UnitPlan};
-use crate::fleet::flux::{self, unit_name};
-use crate::fleet::{Object, Unit};
+use crate::fleet::{Need, Object, OnRefusal, Unit, cycles};
+use crate::kube::ObjectId;
 use crate::text::{HashMap, HashSet, Text};
 
 #[derive(Clone, Copy)]
@@ -22,18 +22,9 @@ pub enum Block<'a> {
 impl Block<'_> {
     pub fn holds_back(&self, object: &Object) -> bool {
         match self {
-            Self::Refused(refused) => stage(object) >= stage(refused),
+            Self::Refused(refused) => object.marks.stage >= refused.marks.stage,
             _ => true,
         }
-    }
-}
-
-/// Flux dry-runs each stage as a whole before it applies any of it.
-fn stage(object: &Object) -> u8 {
-    match object.id.kind.as_str() {
-        "CustomResourceDefinition" | "Namespace" | "ClusterRole" => 0,
-        kind if kind.ends_with("Class") => 1,
-        _ => 2,
     }
 }
 
@@ -46,28 +37,18 @@ pub fn mark(cluster: &mut ClusterPlan) {
     if blocked.is_empty() {
         return;
     }
-    let mut waiting: HashMap<Text, Vec<usize>> = HashMap::default();
+    let mut waiting: HashMap<&ObjectId, Vec<usize>> = HashMap::default();
     for (index, plan) in cluster.units.iter().enumerate() {
-        let Some((head, kustomization)) =
-            plan.head.and_then(|head| Some((head, head.flux.as_ref()?)))
-        else {
-            continue;
-        };
-        let is_redefined = plan
-            .base
-            .and_then(|base| base.flux.as_ref())
-            .is_none_or(|old| old.node() != kustomization.node());
-        let parent =
-            cluster.head.parent(head).filter(|_| is_redefined).map(|parent| parent.name.clone());
-        for awaited in
-            kustomization.dependencies().map(|dependency| unit_name(&dependency.id)).chain(parent)
-        {
+        let Some(head) = plan.head else { continue };
+        let is_redefined = plan.base.is_none_or(|base| base.definition != head.definition);
+        let parent = cluster.head.parent(head).filter(|_| is_redefined).and_then(Unit::id);
+        for awaited in head.awaited(Need::Dependency).map(|awaited| &awaited.id).chain(parent) {
             waiting.entry(awaited).or_default().push(index);
         }
     }
     while let Some(index) = blocked.pop() {
         let blocker = cluster.units[index].unit;
-        for waiter in waiting.remove(&blocker.name).unwrap_or_default() {
+        for waiter in blocker.id().and_then(|id| waiting.remove(id)).unwrap_or_default() {
             if cluster.units[waiter].prunes() {
                 cluster.units[waiter].block = Some(Block::WaitsFor(blocker));
                 blocked.push(waiter);
@@ -79,7 +60,7 @@ pub fn mark(cluster: &mut ClusterPlan) {
 /// Comes after removals are planned, since they are what most often takes a dependency away.
 pub fn mark_stalled(cluster: &mut ClusterPlan) {
     let search = Search::new(cluster);
-    let cycles = flux::cycles(cluster.head);
+    let cycles = cycles(cluster.head);
     let circular: HashSet<&Text> = cycles
         .iter()
         .flatten()
@@ -87,9 +68,10 @@ pub fn mark_stalled(cluster: &mut ClusterPlan) {
         .map(|wait| &wait.unit.name)
         .collect();
     let is_stalled = |plan: &UnitPlan| {
-        plan.head.and_then(|head| head.flux.as_ref()).is_some_and(|kustomization| {
-            let source = kustomization.source().and_then(|source| search.source(&source));
-            let dependencies = kustomization.dependencies().filter_map(|at| search.dependency(&at));
+        plan.head.is_some_and(|head| {
+            let source = head.awaited(Need::Source).filter_map(|at| search.source(at));
+            let dependencies =
+                head.awaited(Need::Dependency).filter_map(|at| search.dependency(at));
             dependencies.chain(source).any(|absence| absence.is_certain)
                 || circular.contains(&plan.unit.name)
         })
@@ -105,20 +87,19 @@ fn own_block<'a>(plan: &UnitPlan<'a>) -> Option<Block<'a>> {
     if unit.render.failure().is_some() || plan.has_crashed {
         return Some(Block::BuildFails);
     }
-    // What applies a plain unit, and whether one refusal stops it, is not known.
-    let kustomization = unit.flux.as_ref()?;
     let encrypted = unit
         .render
         .objects
         .iter()
-        .filter(|_| !kustomization.may_decrypt())
+        .filter(|_| !unit.policy.decrypts.may_be_on())
         .find(|object| object.halts_without_decryption());
     let refused = plan
         .applies
         .iter()
+        .filter(|_| unit.policy.on_refusal == OnRefusal::Stops)
         .filter(|apply| apply.fails() && !apply.waits_for_expiry())
         .map(|apply: &Apply<'a>| apply.object);
-    let refused = refused.min_by_key(|object| stage(object));
+    let refused = refused.min_by_key(|object| object.marks.stage);
     let suspended = unit.policy.suspend.map(|_| Block::Suspended);
     encrypted.map(Block::Encrypted).or(refused.map(Block::Refused)).or(suspended)
 }

@@ -3,11 +3,11 @@
 use super::{ClusterPlan, servers};
 use crate::fleet::{Object, Unit};
 use crate::kube::ObjectId;
-use crate::text::HashMap;
+use crate::text::{HashMap, Text};
 
-/// By the address of the deleted object, as two destinations may each have one with its id.
+/// By the destination and the id of the deleted object.
 #[derive(Default)]
-pub struct Collateral<'a>(HashMap<usize, Vec<(&'a Unit, &'a Object)>>);
+pub struct Collateral<'a>(HashMap<(&'a Text, &'a ObjectId), Vec<(&'a Unit, &'a Object)>>);
 
 /// What an object lives in.
 #[derive(PartialEq, Eq, Hash)]
@@ -29,20 +29,20 @@ impl<'a> Collateral<'a> {
         let mut collateral = Self::default();
         for (unit, object) in cluster.head.objects().take_while(|_| !homes.is_empty()) {
             let doomed = |home| homes.get(&(unit.destination(), home));
-            if let Some(home) = Home::all_of(&object.id).into_iter().find_map(doomed) {
-                collateral.0.entry(address(home)).or_default().push((unit, object));
+            if let Some(&home) = Home::all_of(&object.id).into_iter().find_map(doomed) {
+                collateral
+                    .0
+                    .entry((unit.destination(), &home.id))
+                    .or_default()
+                    .push((unit, object));
             }
         }
         collateral
     }
 
-    pub fn of(&self, deleted: &Object) -> &[(&'a Unit, &'a Object)] {
-        self.0.get(&address(deleted)).map_or(&[], Vec::as_slice)
+    pub fn of(&self, unit: &'a Unit, deleted: &'a Object) -> &[(&'a Unit, &'a Object)] {
+        self.0.get(&(unit.destination(), &deleted.id)).map_or(&[], Vec::as_slice)
     }
-}
-
-fn address(object: &Object) -> usize {
-    std::ptr::from_ref(object).addr()
 }
 
 impl<'a> Home<'a> {

@@ -8,16 +8,18 @@ mod apply;
 mod blocking;
 mod collateral;
 mod diff;
+mod loss;
 mod pairing;
 mod removal;
 mod servers;
 mod stateful;
 
-pub use absence::{Absence, Evidence, Search};
+pub use absence::{Absence, Grounds, Search};
 pub use apply::{Apply, Effect};
 pub use blocking::Block;
 pub use collateral::Collateral;
 pub use diff::differences;
+pub use loss::Loss;
 pub use removal::{Fate, Removal, Wipe};
 pub use stateful::Stateful;
 
@@ -48,6 +50,8 @@ pub struct UnitPlan<'a> {
     pub applies: Vec<Apply<'a>>,
     pub removals: Vec<Removal<'a>>,
     pub wipe: Option<Wipe<'a>>,
+    /// All that it has applied is deleted, as far as nothing protects it.
+    pub is_wiped: bool,
     pub block: Option<Block<'a>>,
     /// The base does not show what the unit has applied, as it or an ancestor does not build there.
     pub has_unknown_past: bool,
@@ -60,6 +64,7 @@ pub struct UnitPlan<'a> {
 pub struct Request<'a> {
     /// CRDs from outside the repository.
     pub crds: &'a [Node],
+    pub stateful: Stateful<'a>,
     /// Leaves out the units that it is false for.
     pub filter: &'a (dyn Fn(&Cluster, &Unit) -> bool + Sync),
 }
@@ -95,6 +100,7 @@ impl<'a> ClusterPlan<'a> {
         removal::plan(&mut plan, &context);
         plan.collateral = Collateral::new(&plan);
         blocking::mark_stalled(&mut plan);
+        loss::classify(&mut plan, request.stateful);
         plan
     }
 }
@@ -120,6 +126,7 @@ impl<'a> UnitPlan<'a> {
             applies: Vec::new(),
             removals: Vec::new(),
             wipe: None,
+            is_wiped: false,
             block: None,
             has_unknown_past: false,
             has_unknown_removals: false,

@@ -1,9 +1,8 @@
 //! What happens to the objects that leave a unit, and to all that goes with them.
 
 use super::pairing::Context;
-use super::{ClusterPlan, Effect, UnitPlan};
-use crate::fleet::flux::{self, marks, unit_name};
-use crate::fleet::{Object, Unit};
+use super::{ClusterPlan, Effect, Loss, UnitPlan};
+use crate::fleet::{Need, Object, Unit};
 use crate::kube::ObjectId;
 use crate::repo::Origin;
 use crate::text::{HashMap, HashSet, Text};
@@ -15,6 +14,11 @@ pub struct Removal<'a> {
     pub fate: Fate<'a>,
     /// The new object that it seems to have been renamed to.
     pub successor: Option<&'a Object>,
+    /// `None` if it is harmless, or the removal of a unit stands for it.
+    pub loss: Option<Loss>,
+    pub loses_data: bool,
+    /// For a move: this object, or one that goes with it, if that holds data.
+    pub data_at_stake: Option<ObjectId>,
 }
 
 #[derive(Clone, Copy)]
@@ -55,7 +59,7 @@ pub fn plan<'a>(cluster: &mut ClusterPlan<'a>, context: &Context<'a>) {
     for plan in &mut cluster.units {
         match (plan.base, plan.head) {
             (Some(base), Some(head)) => drop_stale(plan, base, head, context),
-            (Some(base), None) if base.flux.is_none() => {
+            (Some(base), None) if !base.is_deployed() => {
                 plan.removals = removals(base, base.render.objects.iter(), true, context);
             }
             _ => {}
@@ -73,10 +77,9 @@ fn drop_stale<'a>(plan: &mut UnitPlan<'a>, base: &'a Unit, head: &'a Unit, conte
         plan.has_unknown_removals = true;
         return;
     }
-    let kept: HashSet<*const Object> =
-        plan.applies.iter().filter_map(|apply| apply.old).map(std::ptr::from_ref).collect();
-    let mut stale: Vec<&Object> = base.render.objects.iter().collect();
-    stale.retain(|object| !kept.contains(&std::ptr::from_ref(*object)));
+    let kept: HashSet<usize> = plan.applies.iter().filter_map(|apply| apply.replaces).collect();
+    let stale = base.render.objects.iter().enumerate().filter(|(at, _)| !kept.contains(at));
+    let mut stale: Vec<&Object> = stale.map(|(_, object)| object).collect();
     let missing = stale.len();
     let created: Vec<&Object> =
         plan.applies.iter().filter(|apply| apply.old.is_none()).map(|apply| apply.object).collect();
@@ -88,15 +91,14 @@ fn drop_stale<'a>(plan: &mut UnitPlan<'a>, base: &'a Unit, head: &'a Unit, conte
             .collect()
     };
     let (new_kinds, unknown_kinds) = (kinds(false), kinds(true));
-    let is_prune_known = !head.flux.as_ref().is_some_and(|spec| spec.is_unknown("prune"));
-    let is_comparable = is_prune_known && head.render.is_as_complete_as(&base.render);
+    let is_comparable = head.render.is_as_complete_as(&base.render);
     stale.retain(|old| {
         let may_be_same = if old.has_unknown_id() { &new_kinds } else { &unknown_kinds };
         is_comparable && !may_be_same.contains(&old.id.kind)
     });
-    let drops_unseen_part = head.render.trace.gaps.len() < base.render.trace.gaps.len();
+    let drops_unseen_part = head.render.omissions.len() < base.render.omissions.len();
     plan.has_unknown_removals = stale.len() < missing || drops_unseen_part;
-    let prunes = head.flux.is_none() || head.policy.prune.is_some();
+    let prunes = head.policy.prune.may_be_on();
     plan.removals = removals(base, stale.into_iter(), prunes, context);
     find_successors(&mut plan.removals, &created);
     let had_objects =
@@ -132,6 +134,9 @@ fn removals<'a>(
         id: context.id(owner, object).into_owned(),
         fate: fate(owner, object, prunes, context),
         successor: None,
+        loss: None,
+        loses_data: false,
+        data_at_stake: None,
     };
     objects.map(removal).collect()
 }
@@ -145,10 +150,15 @@ fn fate<'a>(owner: &'a Unit, object: &'a Object, prunes: bool, context: &Context
         .iter()
         .map(|(unit, _)| *unit)
         .filter(|unit| unit.name != owner.name);
-    if owner.flux.is_none() {
-        return if others.any(|unit| !had_it(unit)) { Fate::HandedOver } else { Fate::Deleted };
+    let protection = object.marks.keep;
+    if !owner.is_deployed() {
+        let is_taken_over = others.any(|unit| !had_it(unit));
+        return match protection {
+            _ if is_taken_over => Fate::HandedOver,
+            Some(_) => Fate::Orphaned(protection),
+            None => Fate::Deleted,
+        };
     }
-    let protection = marks::is_protected(&object.node);
     match (others.next(), prunes && protection.is_none()) {
         (None, true) => Fate::Deleted,
         (None, false) => Fate::Orphaned(protection.filter(|_| prunes)),
@@ -167,13 +177,12 @@ fn fate<'a>(owner: &'a Unit, object: &'a Object, prunes: bool, context: &Context
 
 /// A dependency on the same source must have applied a commit before its dependant may.
 fn runs_after(dependant: &Unit, dependency: &Unit) -> bool {
-    let (Some(later), Some(earlier)) = (&dependant.flux, &dependency.flux) else { return false };
-    let source =
-        |kustomization: &flux::Kustomization| kustomization.source().map(|source| source.id);
-    later.dependencies().any(|awaited| awaited.id == earlier.id) && source(later) == source(earlier)
+    let source = |unit: &Unit| unit.awaited(Need::Source).next().map(|source| source.id.clone());
+    dependant.awaited(Need::Dependency).any(|awaited| Some(&awaited.id) == dependency.id())
+        && source(dependant) == source(dependency)
 }
 
-/// Deleting a Kustomization runs its finalizer with the base's spec, which may delete further ones.
+/// Deleting a unit runs its finalizer with the base's spec, which may delete further ones.
 fn finalize_deleted_units<'a>(cluster: &mut ClusterPlan<'a>, context: &Context<'a>) {
     let Some(base) = cluster.base else { return };
     let mut index_of: HashMap<&str, usize> = cluster
@@ -185,11 +194,9 @@ fn finalize_deleted_units<'a>(cluster: &mut ClusterPlan<'a>, context: &Context<'
     let mut pending: Vec<usize> = (0..cluster.units.len()).collect();
     while let Some(parent) = pending.pop() {
         let by = cluster.units[parent].unit;
-        for child in cluster.units[parent]
-            .deleted_kustomizations()
-            .filter_map(|name| base.unit(&name))
-            .collect::<Vec<_>>()
-        {
+        let deleted = cluster.units[parent].deleted().filter(|_| by.target.is_empty());
+        let children: Vec<_> = deleted.filter_map(|(id, _)| base.unit_defined_by(id)).collect();
+        for child in children {
             let index = *index_of.entry(&child.name).or_insert_with(|| {
                 cluster.units.extend(UnitPlan::empty(Some(child), None));
                 cluster.units.len() - 1
@@ -198,7 +205,7 @@ fn finalize_deleted_units<'a>(cluster: &mut ClusterPlan<'a>, context: &Context<'
             if matches!(plan.wipe, Some(Wipe::Removed { .. })) {
                 continue;
             }
-            let prunes = child.policy.prune_on_removal.is_some();
+            let prunes = child.policy.prune_on_removal.may_be_on();
             plan.removals = removals(child, child.render.objects.iter(), prunes, context);
             plan.applies.retain(|apply| apply.effect == Effect::Destroy);
             plan.wipe = Some(Wipe::Removed { by });
@@ -219,10 +226,5 @@ impl<'a> UnitPlan<'a> {
         let pruned = self.pruned().map(|removal| (&removal.id, removal.object));
         let destroyed = self.applies.iter().filter(|apply| apply.effect == Effect::Destroy);
         pruned.chain(destroyed.map(|apply| (&apply.id, apply.object)))
-    }
-
-    fn deleted_kustomizations(&self) -> impl Iterator<Item = Text> {
-        let deleted = self.deleted().map(|(id, _)| id).filter(|_| self.unit.target.is_empty());
-        deleted.filter(|id| id.is(flux::GROUP, "Kustomization")).map(unit_name)
     }
 }

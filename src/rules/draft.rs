@@ -96,4 +96,12 @@ impl<'a> Draft<'a> {
     pub(super) fn deleting(self, object: &ObjectId) -> Self {
         Self { is_deletion: true, ..self.about(object.clone()).detail(object) }
     }
+
+    /// The same, for much or all of a unit.
+    pub(super) fn deleting_from(self, unit: &Unit) -> Self {
+        match unit.id() {
+            Some(id) => self.deleting(id),
+            None => Self { is_deletion: true, ..self.detail(&unit.name) },
+        }
+    }
 }

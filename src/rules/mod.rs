@@ -3,18 +3,18 @@
 //! A rule describes the head as it sees it, as [`Draft`]s. It need not care whether the base had
 //! the same fault, or whether ten clusters share it: the analysis takes those away and merges these.
 
+mod blame;
 mod build;
 mod change;
 mod draft;
 mod graph;
 mod spec;
 mod subject;
-mod whereabouts;
 mod wording;
 
+pub use blame::{Blame, edit_reaching, owner_of};
 pub use draft::Draft;
 pub use subject::Subject;
-pub use whereabouts::{Blame, edit_reaching, owner_of};
 
 use crate::outcome::Severity;
 

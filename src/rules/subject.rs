@@ -43,10 +43,6 @@ impl<'a> Reached<'a> {
     pub fn draft(self, message: String) -> Draft<'a> {
         Draft::new(self.cluster.head, self.plan.unit, message)
     }
-
-    pub fn is_flux(self) -> bool {
-        self.plan.unit.flux.is_some()
-    }
 }
 
 impl<'a> Deref for Reached<'a> {

@@ -1,6 +1,6 @@
 //! Phrases that several rules share.
 
-use crate::fleet::Unit;
+use crate::fleet::{Switch, Unit};
 use crate::kube::ObjectId;
 use crate::text::series;
 
@@ -12,20 +12,14 @@ pub fn all_named<'i>(ids: impl IntoIterator<Item = &'i ObjectId>) -> String {
     series(ids.into_iter().map(ObjectId::in_words), MOST_NAMED)
 }
 
-/// What follows from a failed build or a refused object, as a sentence.
-pub fn stops(unit: &Unit) -> &'static str {
-    match unit.flux {
-        Some(_) => "Flux will stop applying and pruning this Kustomization.",
-        None => "Applying it will fail.",
-    }
+/// When a unit's deployer acts, as the start of a sentence that goes on with a verb.
+pub fn will(unit: &Unit) -> &'static str {
+    if unit.policy.suspend.is_some() { unit.words.will_once_resumed } else { unit.words.will }
 }
 
-/// When Flux acts, as the start of a sentence that goes on with a verb.
-pub fn flux_will(unit: &Unit) -> &'static str {
-    match unit.policy.suspend {
-        Some(_) => "Once the Kustomization is resumed, Flux will",
-        None => "Flux will",
-    }
+/// The same, where what it does is to prune.
+pub fn will_prune(unit: &Unit) -> &'static str {
+    if unit.policy.prune == Switch::Unknown { unit.words.will_if_it_prunes } else { will(unit) }
 }
 
 /// What is lost with an object that holds data, as a sentence.
@@ -45,10 +39,6 @@ pub fn loss(id: &ObjectId) -> &'static str {
         _ => "An operator may then delete the data behind it.",
     }
 }
-
-pub const KEEP_OBJECT: &str = "To keep it in the cluster, first merge the annotation \
-                               `kustomize.toolkit.fluxcd.io/prune: disabled` on it, then remove \
-                               it in a later change.";
 
 pub const MOVE_DATA: &str = "Keep the old value. If it must change, add a second object under a \
                              new name and move the data first.";

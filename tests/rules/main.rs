@@ -1,5 +1,6 @@
 //! What kcheck makes of a change: each rule, the Flux model and the plan.
 
+mod architecture;
 mod discovery;
 mod equivalence;
 mod graph;

@@ -305,8 +305,7 @@ fn a_deletion_that_cannot_be_known_is_never_silent() {
         .clone()
         .replacing(CATALOG, "prune: true", "prune: ${PRUNE}")
         .change(drop_claim)
-        .finds(&[])
-        .leaves_unchecked("not checked in full");
+        .finds(&["prune-stateful warning"]);
     variable
         .replacing(CATALOG, "apps/catalog", "apps/${APP}")
         .change(drop_claim)

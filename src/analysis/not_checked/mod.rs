@@ -6,18 +6,24 @@ use std::collections::BTreeMap;
 
 use super::locate::Locator;
 use super::name_of;
-use crate::fleet::Remark;
+use crate::fleet::{Remark, Switch};
 use crate::kube::Unchecked;
+use crate::kustomize::Documents;
 use crate::outcome::{Finding, NotChecked, Severity, UnitName};
 use crate::plan::{Apply, Block, Plan, Removal, UnitPlan};
 use crate::text::{HashSet, count, series};
 
-pub fn list(plan: &Plan, findings: &[Finding], locator: &Locator) -> Vec<NotChecked> {
+pub fn list(
+    plan: &Plan,
+    findings: &[Finding],
+    locator: &Locator,
+    documents: &Documents,
+) -> Vec<NotChecked> {
     let errors = findings.iter().filter(|finding| finding.severity == Severity::Error);
     let spoken_of: HashSet<&UnitName> = errors.flat_map(|finding| &finding.units).collect();
     let mut remarks = plan.head.remarks.clone();
     for (cluster, unit) in plan.units() {
-        remarks.extend(unit.head.iter().flat_map(|head| &head.render.remarks).cloned());
+        remarks.extend(unit.head.iter().flat_map(|head| head.render.unknowns()));
         let reasons = of_unit(
             unit,
             plan.base.is_some() && !spoken_of.contains(&name_of(cluster.head, unit.unit)),
@@ -25,7 +31,7 @@ pub fn list(plan: &Plan, findings: &[Finding], locator: &Locator) -> Vec<NotChec
         remarks.extend(reasons.map(|reason| Remark { origin: unit.unit.origin, reason }));
     }
     remarks.extend(of_objects(plan.units().flat_map(|(_, unit)| &unit.applies)));
-    remarks.extend(unreached::remarks(plan, locator.lines.comparison));
+    remarks.extend(unreached::remarks(plan, locator.lines.comparison, documents));
     remarks.sort_unstable();
     remarks.dedup();
     let located = |Remark { origin, reason }| {
@@ -67,7 +73,7 @@ fn of_unit(plan: &UnitPlan, is_silent: bool) -> impl Iterator<Item = String> {
     let removals = plan.has_unknown_removals.then(|| {
         format!(
             "What this change deletes from {title} was not checked in full: a part of it is not \
-             rendered, or a name, its cluster or its `prune` is not known."
+             rendered, or a name or its cluster is not known."
         )
     });
     let blocked = match plan.block {
@@ -88,10 +94,10 @@ fn of_unit(plan: &UnitPlan, is_silent: bool) -> impl Iterator<Item = String> {
              --all` shows the fault."
         )
     });
-    let unknown = |key: &&str| plan.unit.flux.as_ref().is_some_and(|spec| spec.is_unknown(key));
-    let policy = ["force", "deletionPolicy"].into_iter().find(unknown).map(|key| {
+    let is_unknown = plan.unit.is_deployed() && plan.unit.policy.force == Switch::Unknown;
+    let policy = is_unknown.then(|| {
         format!(
-            "The `{key}` of {title} holds a variable from outside the repository, so what it \
+            "The `force` of {title} holds a variable from outside the repository, so what it \
              deletes was not checked."
         )
     });

@@ -1,4 +1,4 @@
-//! kustomize, or Flux's substitution, fails for a reason that no other rule explains.
+//! A unit fails to render, for a reason that no other rule explains.
 
 use crate::fleet::Failure;
 use crate::kustomize::ErrorKind;
@@ -8,7 +8,7 @@ use crate::rules::{Draft, Subject};
 pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
     let errors = super::errors(subject).filter(|(_, error)| error.kind == ErrorKind::Other);
     let failed = errors.map(|(reached, error)| {
-        let flag = if reached.is_flux() { "--flux " } else { "" };
+        let flag = reached.unit.words.build_option;
         let help = format!(
             "Once it is mended, try the build with `kcheck build {flag}{}`.",
             reached.unit.name

@@ -40,11 +40,7 @@ fn failed<'a>(
     lead: &str,
     help: &str,
 ) -> Draft<'a> {
-    let effect = if reached.is_flux() {
-        super::wording::stops(reached.unit)
-    } else {
-        "Nothing can be applied from it."
-    };
+    let effect = reached.unit.words.stops_at_build;
     let includes = error
         .included_from
         .iter()

@@ -1,6 +1,6 @@
 //! A targeted patch or an `images` entry that selects nothing, in any unit that uses it.
 
-use crate::fleet::{Cluster, Fleet, Unit};
+use crate::fleet::{Cluster, Fleet, Role, Unit};
 use crate::kustomize::Selection;
 use crate::repo::{File, FileId, Origin};
 use crate::rules::{Draft, Subject};
@@ -30,8 +30,8 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
     drafts.collect()
 }
 
-/// Whether all the unit's objects are in the repository. Before `flux bootstrap` has run, Flux's own
-/// are not.
+/// Whether all the unit's objects are in the repository. Before a cluster is bootstrapped, its
+/// deployer's own are not.
 fn is_whole(cluster: &Cluster, unit: &Unit) -> bool {
     let awaits_bootstrap =
         unit.parent.is_none() && cluster.entry.as_ref().is_some_and(|entry| entry.is_guess());
@@ -51,9 +51,10 @@ impl<'a> Untried<'a> {
         let mut untried = Self::default();
         for unit in fleet.units().filter(|unit| !unit.render.is_built()) {
             untried.read.extend(unit.render.reads.iter().map(|read| read.as_str()));
-            let entries =
-                unit.flux.iter().flat_map(|spec| [spec.items("patches"), spec.items("images")]);
-            untried.injected.extend(entries.flatten().map(|entry| entry.origin.file));
+            let lists =
+                unit.settings.iter().filter(|at| matches!(at.role, Role::Patches | Role::Images));
+            let entries = lists.flat_map(|list| list.value.items());
+            untried.injected.extend(entries.map(|entry| entry.origin.file));
         }
         untried
     }

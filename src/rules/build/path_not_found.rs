@@ -1,7 +1,6 @@
 //! `spec.path` is not in the source.
 
 use crate::fleet::Failure;
-use crate::rules::wording::stops;
 use crate::rules::{Draft, Subject};
 
 pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
@@ -20,7 +19,7 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
         };
         let message = format!(
             "The path {failure}. {} What it applied before keeps running.",
-            stops(reached.unit)
+            reached.unit.words.stops
         );
         Some(reached.draft(message).at(*origin, "not in the source").help(help).detail(path))
     };

@@ -2,11 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use crate::fleet::{Failure, UndefinedVariable};
+use crate::fleet::{Failure, Role, UndefinedVariable, Unit};
 use crate::plan::differences;
 use crate::repo::Origin;
 use crate::rules::subject::Reached;
-use crate::rules::wording::stops;
 use crate::rules::{Draft, Subject};
 
 /// A variable of one unit, and the one use that stands for all, since one edit defines it.
@@ -69,7 +68,7 @@ fn draft<'a>(reached: Reached<'a>, variable: &Undefined) -> Draft<'a> {
     let message = match is_strict {
         true => format!(
             "`${{{name}}}` has no value, and strict substitution fails the build. {}",
-            stops(reached.unit)
+            reached.unit.words.stops
         ),
         false => format!(
             "`${{{name}}}` has no value, so Flux replaces it with nothing. Strict substitution, \
@@ -81,7 +80,7 @@ fn draft<'a>(reached: Reached<'a>, variable: &Undefined) -> Draft<'a> {
         .error_if(is_strict)
         .at(variable.origin, "no value")
         .related(
-            reached.unit.flux.as_ref().map(|spec| spec.origin_of("postBuild")),
+            reached.unit.setting(Role::Variables).map(|setting| setting.origin),
             "its variables come from here",
         )
         .help(variable.help())
@@ -107,9 +106,8 @@ fn expression(
 /// Without any variable Flux substitutes nothing, so an expression that had a value is applied as
 /// it is written.
 fn no_longer_substituted(reached: Reached) -> Option<Draft> {
-    let has_variables =
-        |unit: &crate::fleet::Unit| Some(unit.flux.as_ref()?.field("postBuild").is_some());
-    if (has_variables(reached.plan.base?)?, has_variables(reached.plan.head?)?) != (true, false) {
+    let has_variables = |unit: &Unit| unit.setting(Role::Variables).is_some();
+    if !has_variables(reached.plan.base?) || has_variables(reached.plan.head?) {
         return None;
     }
     let (id, origin) = reached.plan.applies.iter().find_map(|apply| {

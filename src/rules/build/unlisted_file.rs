@@ -1,7 +1,8 @@
 //! A new manifest beside a kustomization, which nothing reads.
 
-use crate::fleet::{Cluster, Fleet, Unit, kustomization_in};
+use crate::fleet::{Cluster, Fleet, Unit};
 use crate::kube::ObjectId;
+use crate::kustomize::kustomization_in;
 use crate::repo::{Comparison, File, Tree, path};
 use crate::rules::{Draft, Subject};
 use crate::text::{HashMap, HashSet, Text};

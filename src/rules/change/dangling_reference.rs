@@ -1,11 +1,10 @@
 //! The change deletes a ConfigMap, Secret, claim or ServiceAccount that something still needs.
 
-use crate::fleet::flux::GROUP;
-use crate::fleet::{Object, Reference, needs};
+use crate::fleet::{Need, Object, Reference, needs};
 use crate::kube::ObjectId;
 use crate::plan::{ClusterPlan, Removal};
+use crate::rules::blame::Blamer;
 use crate::rules::subject::Reached;
-use crate::rules::whereabouts::Whereabouts;
 use crate::rules::{Blame, Draft, Subject};
 use crate::text::{HashMap, Text};
 
@@ -26,11 +25,17 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
                 deleted.remove(&(unit.destination(), product));
             }
         }
-        for (unit, user) in cluster.head.objects() {
-            for need in needs(user).iter().filter(|need| !need.is_optional && !need.is_unknown) {
-                let deletion = deleted.get(&(unit.destination(), need.id.clone()));
-                drafts.extend(deletion.map(|(reached, edit)| draft(*reached, edit, user, need)));
-            }
+        let of_objects = cluster.head.objects().flat_map(|(unit, user)| {
+            needs(user).into_iter().map(move |need| (unit.destination(), &user.id, need))
+        });
+        let local = Text::default();
+        let of_units = cluster.head.units.iter().flat_map(|unit| {
+            unit.awaited(Need::Values).filter_map(|need| Some((&local, unit.id()?, need.clone())))
+        });
+        for (destination, user, need) in of_objects.chain(of_units) {
+            let deletion = deleted.get(&(destination, need.id.clone()));
+            let deletion = deletion.filter(|_| !need.is_optional && !need.is_unknown);
+            drafts.extend(deletion.map(|(reached, edit)| draft(*reached, edit, user, &need)));
         }
     }
     drafts
@@ -39,11 +44,11 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
 fn deleted<'a>(subject: &Subject<'a>, cluster: &'a ClusterPlan<'a>) -> Deleted<'a> {
     let may_be_needed =
         |removal: &&Removal| NEEDED_KINDS.iter().any(|kind| removal.id.is("", kind));
-    let whereabouts = Whereabouts::new(subject.lines, cluster);
+    let blamer = Blamer::new(subject.lines, cluster);
     let mut deleted = Deleted::default();
     for plan in cluster.units.iter().filter(|plan| plan.pruned().any(|at| may_be_needed(&at))) {
         let reached = Reached { cluster, plan };
-        let Some(edits) = whereabouts.removals_from(plan.unit) else { continue };
+        let edits = blamer.removals_from(plan.unit);
         for Removal { id, object, .. } in plan.pruned().filter(may_be_needed) {
             deleted
                 .insert((plan.unit.destination(), id.clone()), (reached, edits.of(&object.node)));
@@ -65,18 +70,18 @@ fn products(object: &Object) -> impl Iterator<Item = ObjectId> {
     names.map(|name| ObjectId::new("", "Secret", &id.namespace, name))
 }
 
-fn draft<'a>(reached: Reached<'a>, edit: &Blame, user: &Object, need: &Reference) -> Draft<'a> {
-    let effect = if user.id.is(GROUP, "Kustomization") || user.id.is_helm_release() {
-        "Flux will stop reconciling it."
+fn draft<'a>(reached: Reached<'a>, edit: &Blame, user: &ObjectId, need: &Reference) -> Draft<'a> {
+    let effect = if reached.cluster.head.unit_defined_by(user).is_some() || user.is_helm_release() {
+        "It will no longer be reconciled."
     } else {
         "Its new pods will not start."
     };
-    let (needed, needy) = (need.id.in_words(), user.id.in_words());
+    let (needed, needy) = (need.id.in_words(), user.in_words());
     reached
         .draft(format!("{needed} is deleted, but {needy} still needs it. {effect}"))
         .at(need.origin, "still needed here")
         .related(edit.origin, &edit.label)
         .help("Remove this reference too, or restore the object.")
-        .about(user.id.clone())
+        .about(user.clone())
         .detail(&need.id)
 }

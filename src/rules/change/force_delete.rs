@@ -2,7 +2,7 @@
 
 use super::FORCE_LABEL;
 use crate::plan::Effect;
-use crate::rules::wording::{flux_will, loss};
+use crate::rules::wording::{loss, will};
 use crate::rules::{Draft, Subject};
 
 pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
@@ -15,12 +15,15 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
             format!(
                 "{} delete {} and fail to create it again: {cause}, and force takes any such \
                  refusal for an immutable field. {loss}",
-                flux_will(reached.unit),
+                will(reached.unit),
                 apply.id.in_words()
             )
         })?;
-        let help = "Mend the field before you merge. Without force, Flux would stop and leave the \
-                    object running.";
+        let help = format!(
+            "Mend the field before you merge. Without force, {} would stop and leave the object \
+             running.",
+            reached.unit.words.actor
+        );
         Some(Draft { is_deletion: true, ..draft.related(apply.force, FORCE_LABEL).help(help) })
     });
     drafts.collect()

@@ -11,17 +11,16 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
             return None;
         }
         let message = format!(
-            "Force covers {}, which holds data. Nothing is deleted now, but Flux will delete it on \
+            "Force covers {}, which holds data. Nothing is deleted now, but {} will delete it on \
              any later edit that the API server refuses, a typo included.",
-            apply.id.in_words()
+            apply.id.in_words(),
+            reached.unit.words.actor
         );
-        let help = "Turn force off here, and annotate only the objects that need it, such as \
-                    Jobs, with `kustomize.toolkit.fluxcd.io/force: enabled`.";
         let draft = reached
             .draft(message)
             .at(force, super::FORCE_LABEL)
             .related(apply.object.origin(), "holds data");
-        Some(draft.help(help).about(apply.id.clone()))
+        Some(draft.help(reached.unit.words.narrow_force).about(apply.id.clone()))
     });
     drafts.collect()
 }

@@ -3,7 +3,7 @@
 use super::FORCE_LABEL;
 use crate::outcome::Severity;
 use crate::plan::{Block, Effect};
-use crate::rules::wording::{MOVE_DATA, flux_will, loss};
+use crate::rules::wording::{MOVE_DATA, loss, will};
 use crate::rules::{Draft, Subject};
 
 pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
@@ -33,7 +33,7 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
         let draft = super::refused(reached, apply, "immutable", |cause| {
             format!(
                 "{} delete {} and {again}: {cause}. {effect}",
-                flux_will(reached.unit),
+                will(reached.unit),
                 apply.id.in_words()
             )
         })?;

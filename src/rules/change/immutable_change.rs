@@ -2,7 +2,7 @@
 
 use crate::kube::Answer;
 use crate::plan::Effect;
-use crate::rules::wording::{MOVE_DATA, stops};
+use crate::rules::wording::MOVE_DATA;
 use crate::rules::{Draft, Subject};
 
 pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
@@ -12,19 +12,15 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
     let drafts = refused.filter_map(|(reached, apply)| {
         let effect = match apply.waits_for_expiry() {
             true => "The change waits until the old Job has finished and expired.",
-            false => stops(reached.unit),
+            false => reached.unit.words.stops,
         };
         let draft = super::refused(reached, apply, "immutable", |cause| {
             format!("The API server refuses to update {}: {cause}. {effect}", apply.id.in_words())
         })?;
         let general = if subject.holds_data(&apply.id) {
             MOVE_DATA
-        } else if reached.is_flux() {
-            "Keep the old value, give the object a new name, or let Flux replace it with the \
-             annotation `kustomize.toolkit.fluxcd.io/force: enabled`."
         } else {
-            "Keep the old value, give the object a new name, or delete it before it is next \
-             applied."
+            reached.unit.words.allow_recreate
         };
         let advice = apply.verdict.faults.first().and_then(|fault| fault.advice.as_deref());
         Some(draft.error_if(!apply.waits_for_expiry()).help(advice.unwrap_or(general)))

@@ -1,22 +1,21 @@
 //! Over half, and at least 10, of a unit's objects will be deleted.
 
-use super::deletions::{Departures, Speaker, spoken_by};
-use super::prune::pruner;
-use crate::plan::Fate;
-use crate::rules::wording::all_named;
+use super::deletions::{Losses, losses};
+use crate::plan::{Fate, Loss};
+use crate::rules::wording::{all_named, will_prune};
 use crate::rules::{Draft, Subject};
 
 pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
-    spoken_by(subject, Speaker::MassPrune).into_iter().filter_map(draft).collect()
+    losses(subject, Loss::Mass).into_iter().map(draft).collect()
 }
 
-fn draft(Departures { reached, removals }: Departures) -> Option<Draft> {
-    let base = reached.plan.base?;
+fn draft(Losses { reached, removals }: Losses) -> Draft {
+    let base = reached.plan.base.unwrap_or(reached.unit);
     let deleted =
         reached.plan.removals.iter().filter(|removal| matches!(removal.fate, Fate::Deleted));
     let message = format!(
         "{} delete {} of the {} objects of `{}`: {}.",
-        pruner(reached),
+        will_prune(reached.unit),
         deleted.clone().count(),
         base.render.objects.len(),
         base.name,
@@ -24,11 +23,8 @@ fn draft(Departures { reached, removals }: Departures) -> Option<Draft> {
     );
     let draft = reached
         .draft(message)
-        .blaming(removals.first()?.1.clone())
-        .related(reached.unit.policy.prune, "prune is on here");
+        .blaming(removals[0].1.clone())
+        .related(reached.unit.policy.prune.origin(), "prune is on here");
     let draft = draft.help("Check that so much is meant to go. `kcheck plan` lists every object.");
-    Some(match &base.flux {
-        Some(spec) => draft.deleting(&spec.id),
-        None => Draft { is_deletion: true, ..draft.detail(&base.name) },
-    })
+    draft.deleting_from(base)
 }

@@ -1,17 +1,21 @@
 //! An object leaves git, but keeps running.
 
-use super::deletions::{Speaker, spoken_by};
-use crate::plan::Fate;
+use super::deletions::losses;
+use crate::fleet::Words;
+use crate::plan::{Fate, Loss};
 use crate::rules::{Draft, Subject};
 
 pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
-    let orphans = spoken_by(subject, Speaker::Orphaned).into_iter().flat_map(|departures| {
-        let reached = departures.reached;
-        departures.removals.into_iter().map(move |(removal, edit)| {
+    let orphans = losses(subject, Loss::Orphan).into_iter().flat_map(|lost| {
+        let reached = lost.reached;
+        lost.removals.into_iter().map(move |(removal, edit)| {
+            let Words { noun, actor, .. } = reached.unit.words;
             let why = match (removal.fate, reached.head) {
-                (Fate::Orphaned(Some(_)), _) => "it is marked so that Flux never prunes it",
-                (_, Some(_)) => "its Kustomization does not prune",
-                (_, None) => "its Kustomization is removed without pruning",
+                (Fate::Orphaned(Some(_)), _) => {
+                    format!("it is marked so that {actor} never prunes it")
+                }
+                (_, Some(_)) => format!("its {noun} does not prune"),
+                (_, None) => format!("its {noun} is removed without pruning"),
             };
             reached
                 .draft(format!(

@@ -1,7 +1,6 @@
 //! A HelmRelease's identity changes, so helm-controller uninstalls it and installs it afresh.
 
-use crate::fleet::flux::SOURCE_GROUP;
-use crate::fleet::{Cluster, Object, Reference};
+use crate::fleet::{Cluster, Object, chart_source};
 use crate::plan::Apply;
 use crate::repo::path;
 use crate::rules::subject::Reached;
@@ -101,8 +100,8 @@ impl<'a> Release<'a> {
         }
         let is = |source: &Node, kind| source.text_at(&["kind"]) == kind;
         let field = match spec.get("chartRef").filter(|source| is(source, "OCIRepository")) {
-            Some(source) => {
-                let source = Reference::new(source, SOURCE_GROUP, "OCIRepository", &self.object.id);
+            Some(_) => {
+                let source = chart_source(self.object)?;
                 self.cluster.catalog.get(&source.id)?.get("spec")?.entry("url")?
             }
             None => {

@@ -1,7 +1,6 @@
-//! Kustomizations that wait for one another.
+//! Units that wait for one another.
 
-use crate::fleet::Cluster;
-use crate::fleet::flux::{self, Wait};
+use crate::fleet::{Cluster, Link, cycles};
 use crate::rules::{Draft, Subject};
 use crate::text::series;
 
@@ -12,9 +11,7 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
     let clusters = subject.plan.clusters.iter().map(|cluster| cluster.head);
     clusters
         .flat_map(|cluster| {
-            flux::cycles(cluster)
-                .into_iter()
-                .filter_map(move |cycle| draft(subject, cluster, cycle))
+            cycles(cluster).into_iter().filter_map(move |cycle| draft(subject, cluster, cycle))
         })
         .collect()
 }
@@ -22,7 +19,7 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
 fn draft<'a>(
     subject: &Subject,
     cluster: &'a Cluster,
-    mut cycle: Vec<Wait<'a>>,
+    mut cycle: Vec<Link<'a>>,
 ) -> Option<Draft<'a>> {
     let mut members: Vec<_> = cycle.iter().map(|wait| wait.unit).collect();
     members.sort_by_key(|unit| &unit.name);
@@ -31,7 +28,7 @@ fn draft<'a>(
         (!subject.lines.touches(cycle[at].origin), cycle[at].is_for_child, &cycle[at].unit.name)
     })?;
     cycle.rotate_left(first);
-    let step = |wait: &Wait| {
+    let step = |wait: &Link| {
         let verb = if wait.is_for_child { "waits for the health of" } else { "depends on" };
         format!("`{}` {verb} `{}`", wait.unit.name, wait.awaited.name)
     };

@@ -1,7 +1,6 @@
-//! Two Kustomizations of one cluster apply the same object.
+//! Two units of one cluster apply the same object.
 
-use crate::fleet::flux::marks;
-use crate::fleet::{Object, Unit};
+use crate::fleet::{Object, Unit, Words};
 use crate::plan::Apply;
 use crate::rules::subject::Reached;
 use crate::rules::{Draft, Subject};
@@ -12,14 +11,18 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
         .applies()
         .filter(|(_, apply)| !apply.rivals.is_empty() && is_written(apply.object))
         .collect();
-    let newcomers: HashSet<*const Object> =
-        shared.iter().map(|(_, apply)| std::ptr::from_ref(apply.object)).collect();
+    let key = |reached: Reached<'a>, unit: &'a Unit, object: &'a Object| {
+        (reached.cluster.head.name(), &unit.name, &object.id)
+    };
+    let newcomers: HashSet<_> =
+        shared.iter().map(|&(reached, apply)| key(reached, reached.unit, apply.object)).collect();
     let drafts = shared.into_iter().filter_map(|(reached, apply)| {
+        let rank = |unit: &Unit| reached.cluster.head.index_of(&unit.name);
         // Of owners that are all new to the object, the first is taken to be the rightful one.
-        let is_senior = |&&(unit, object): &&(&Unit, &Object)| {
+        let is_senior = |&&(unit, object): &&(&'a Unit, &'a Object)| {
             is_written(object)
-                && (!newcomers.contains(&std::ptr::from_ref(object))
-                    || std::ptr::from_ref(unit) < std::ptr::from_ref(reached.unit))
+                && (!newcomers.contains(&key(reached, unit, object))
+                    || rank(unit) < rank(reached.unit))
         };
         let &(other, theirs) = apply.rivals.iter().find(is_senior)?;
         Some(draft(reached, apply, other, theirs))
@@ -27,11 +30,9 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
     drafts.collect()
 }
 
-/// Whether Flux writes the object at every reconciliation.
+/// Whether the object is written at every reconciliation.
 fn is_written(object: &Object) -> bool {
-    !object.has_unknown_id()
-        && marks::is_ignored(&object.node).is_none()
-        && !marks::is_created_once(&object.node)
+    !object.has_unknown_id() && object.marks.skip.is_none() && !object.marks.is_created_once
 }
 
 fn draft<'a>(reached: Reached<'a>, apply: &Apply, other: &Unit, theirs: &Object) -> Draft<'a> {
@@ -57,8 +58,9 @@ fn draft<'a>(reached: Reached<'a>, apply: &Apply, other: &Unit, theirs: &Object)
             .at(ours.origin(), "applied twice")
             .related(theirs.origin(), "also defined here"),
     };
-    draft.related(other.origin, "the other owner").about(apply.id.clone()).help(
-        "Let one Kustomization own it. Dropping it from the other may prune it, so first merge the \
-         annotation `kustomize.toolkit.fluxcd.io/prune: disabled` on it.",
-    )
+    let Words { noun, protect, .. } = unit.words;
+    let help = format!(
+        "Let one {noun} own it. Dropping it from the other may prune it, so first {protect}."
+    );
+    draft.related(other.origin, "the other owner").about(apply.id.clone()).help(help)
 }

@@ -2,9 +2,9 @@
 
 use crate::fleet::{Reference, Unit};
 use crate::kube::ObjectId;
-use crate::plan::{Absence, ClusterPlan, Evidence};
+use crate::plan::{Absence, ClusterPlan, Grounds};
 use crate::rules::Draft;
-use crate::rules::whereabouts::Whereabouts;
+use crate::rules::blame::Blamer;
 
 /// `user`, which `unit` is or applies, waits for `wanted`.
 pub struct Want<'a> {
@@ -16,17 +16,15 @@ pub struct Want<'a> {
 }
 
 impl<'a> Want<'a> {
-    pub fn unmet(&self, whereabouts: &Whereabouts, absence: &Absence<'a>) -> Draft<'a> {
+    pub fn unmet(&self, blamer: &Blamer<'a>, absence: &Absence<'a>) -> Draft<'a> {
         let message = format!(
             "{} {} {}, which the cluster does not have. It will wait for ever, and apply nothing.",
             self.user.in_words(),
             self.verb,
             self.wanted.id.in_words()
         );
-        let deletion = match absence.evidence {
-            Evidence::Deleted(unit, object) => {
-                whereabouts.removals_from(unit).map(|edits| edits.of(&object.node))
-            }
+        let deletion = match absence.grounds {
+            Grounds::Deleted(unit, object) => Some(blamer.removals_from(unit).of(&object.node)),
             _ => None,
         };
         let doubt = match absence.is_certain {
@@ -37,27 +35,27 @@ impl<'a> Want<'a> {
             .error_if(absence.is_certain)
             .at(self.wanted.origin, "not in this cluster")
             .all_related(deletion.map(|edit| (edit.origin, edit.label)))
-            .help(advice(&absence.evidence) + doubt)
+            .help(advice(&absence.grounds) + doubt)
             .about(self.user.clone())
             .detail(&self.wanted.id)
     }
 }
 
-fn advice(evidence: &Evidence) -> String {
-    match evidence {
-        Evidence::Deleted(..) => {
+fn advice(grounds: &Grounds) -> String {
+    match grounds {
+        Grounds::Deleted(..) => {
             "This change deletes it. Remove or correct the reference too, or restore it.".to_owned()
         }
-        Evidence::Resembles(id) if id.is_helm_release() => format!(
+        Grounds::Resembles(id) if id.is_helm_release() => format!(
             "That is the name of {}, and a Kustomization can depend only on Kustomizations. Name \
              the one that applies it.",
             id.in_words()
         ),
-        Evidence::Resembles(id) => format!(
+        Grounds::Resembles(id) => format!(
             "Did you mean `name: {}` with `namespace: {}`? The namespace defaults to that of the \
              object that holds the reference.",
             id.name, id.namespace
         ),
-        Evidence::Exhaustive => "Correct the name, or add it to this cluster.".to_owned(),
+        Grounds::Exhaustive => "Correct the name, or add it to this cluster.".to_owned(),
     }
 }

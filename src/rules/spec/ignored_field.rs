@@ -24,17 +24,11 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
 
 fn field<'a>(reached: Reached<'a>, apply: &Apply, dropped: &Dropped) -> Draft<'a> {
     let (field, object) = (&dropped.field, apply.id.in_words());
-    let message = match (&dropped.reason, reached.is_flux()) {
-        (DropReason::LabelNotString, _) => {
+    let message = match &dropped.reason {
+        DropReason::LabelNotString => {
             format!("`{field}` is not a string, so {object} is applied with none of its labels.")
         }
-        (_, true) => {
-            format!("{object} has no field `{field}`. Flux drops it silently, so it has no effect.")
-        }
-        (_, false) => format!(
-            "{object} has no field `{field}`. It is dropped, or refused by a strict `kubectl \
-             apply`."
-        ),
+        _ => format!("{object} has no field `{field}`. {}", reached.unit.words.drops_field),
     };
     reached
         .draft(message)

@@ -14,7 +14,7 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
     let draft = |refusal: Refusal<'a>| {
         let draft = refusal.draft("refused", "Give the field a valid value.");
         let emptied = emptied
-            .entry(std::ptr::from_ref(refusal.reached.plan))
+            .entry((refusal.reached.cluster.head.name(), &refusal.reached.plan.unit.name))
             .or_insert_with(|| emptied_fields(subject, refusal));
         match emptied.get(&end_of(draft.origin)) {
             // All that one missing variable spoils is one fault.

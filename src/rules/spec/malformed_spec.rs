@@ -1,6 +1,7 @@
 //! The server cannot decode the object.
 
 use super::Refusal;
+use crate::fleet::Role;
 use crate::kube::FaultKind;
 use crate::rules::{Draft, Subject};
 
@@ -8,7 +9,8 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
     let draft = |refusal: Refusal<'a>| {
         let draft = refusal.draft("cannot be decoded", "Give the field a valid value.");
         let written = subject.lines.text(draft.origin);
-        if refusal.reached.is_flux() && written.is_some_and(|text| text.contains("${")) {
+        let has_variables = refusal.reached.unit.setting(Role::Variables).is_some();
+        if has_variables && written.is_some_and(|text| text.contains("${")) {
             return draft.help(
                 "Flux drops the quotes written here before it substitutes, so the variable's value \
                  decides the type. For a string, put the quotes inside the variable's value.",

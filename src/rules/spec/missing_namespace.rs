@@ -1,10 +1,10 @@
-//! Flux would apply a namespaced object that has no namespace.
+//! A namespaced object has no namespace, and its deployer supplies none.
 
+use crate::fleet::Role;
 use crate::kube::Scope;
 use crate::plan::Apply;
 use crate::repo::Origin;
 use crate::rules::subject::Reached;
-use crate::rules::wording::stops;
 use crate::rules::{Draft, Subject};
 
 pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
@@ -16,17 +16,20 @@ fn drafts<'a>(subject: &Subject, reached: Reached<'a>) -> Vec<Draft<'a>> {
     let namespaced =
         || reached.plan.applies.iter().filter(|apply| apply.scope == Some(Scope::Namespaced));
     let lacking: Vec<&Apply> = namespaced().filter(|apply| apply.lacks_namespace(unit)).collect();
-    let Some(spec) = unit.flux.as_ref().filter(|_| !lacking.is_empty()) else { return Vec::new() };
+    if lacking.is_empty() {
+        return Vec::new();
+    }
+    let folder = unit.setting(Role::Folder).map_or(unit.origin, |setting| setting.origin);
     // Where no object has one, the fault is the unit's, and one line mends it.
     let is_common = lacking.len() == namespaced().count();
     let common = lost_namespace(subject, reached).map(|line| (line, "the namespace was set here"));
-    let common = common
-        .or((lacking.len() > 1).then(|| (spec.origin_of("path"), "nothing here sets a namespace")));
+    let common = common.or((lacking.len() > 1).then(|| (folder, "nothing here sets a namespace")));
     let draft = |apply: &Apply| {
         let message = format!(
-            "{} has no namespace, and Flux never supplies one. {}",
+            "{} has no namespace, and {} never supplies one. {}",
             apply.id.in_words(),
-            stops(unit)
+            unit.words.actor,
+            unit.words.stops
         );
         let draft = match common.filter(|_| is_common) {
             Some((origin, label)) => reached
@@ -35,10 +38,7 @@ fn drafts<'a>(subject: &Subject, reached: Reached<'a>) -> Vec<Draft<'a>> {
                 .related(apply.object.origin(), "no namespace"),
             None => reached.draft(message).at(apply.object.origin(), "no namespace"),
         };
-        draft.about(apply.lasting_id()).help(
-            "Set `metadata.namespace`, or `namespace` in the kustomization, or \
-             `spec.targetNamespace` in the Flux Kustomization.",
-        )
+        draft.about(apply.lasting_id()).help(unit.words.set_namespace)
     };
     lacking.into_iter().map(draft).collect()
 }
@@ -46,7 +46,7 @@ fn drafts<'a>(subject: &Subject, reached: Reached<'a>) -> Vec<Draft<'a>> {
 /// Where the change removes the line that gave the base's objects their namespace.
 fn lost_namespace(subject: &Subject, reached: Reached) -> Option<Origin> {
     let unit = reached.base?;
-    let target = unit.flux.as_ref().and_then(|spec| Some(spec.field("targetNamespace")?.origin));
+    let target = unit.setting(Role::Namespace).map(|setting| setting.value.origin);
     let written = unit
         .render
         .objects

@@ -10,7 +10,6 @@ pub mod removed_api;
 pub mod undecrypted_secret;
 
 use super::subject::Reached;
-use super::wording::stops;
 use super::{Draft, Subject};
 use crate::kube::{DropReason, Dropped, Fault, FaultKind};
 use crate::plan::{Apply, Effect};
@@ -39,12 +38,10 @@ impl<'a> Refusal<'a> {
     /// `help` stands in where the fault has no advice of its own.
     fn draft(self, label: &str, help: &str) -> Draft<'a> {
         let Self { reached, apply, fault } = self;
+        let words = reached.unit.words;
         let effect = match apply.effect {
-            Effect::Destroy => "Under force, Flux deletes the live object.",
-            _ if reached.is_flux() => {
-                "Flux will stop applying and pruning the Kustomization that holds it."
-            }
-            _ => stops(reached.unit),
+            Effect::Destroy => format!("Under force, {} deletes the live object.", words.actor),
+            _ => words.stops_at_object.to_owned(),
         };
         let message =
             format!("The API server refuses {}: {}. {effect}", apply.id.in_words(), self.cause());

@@ -6,7 +6,6 @@ use crate::kube::{FaultKind, Version};
 use crate::plan::Apply;
 use crate::repo::Origin;
 use crate::rules::subject::Reached;
-use crate::rules::wording::stops;
 use crate::rules::{Draft, Subject};
 use crate::yaml::{FieldPath, Step};
 
@@ -64,7 +63,7 @@ fn dropped<'a>(
         Some(version) => format!(
             "After a merge patch, kustomize {version} fails on it with \"expected sequence or \
              mapping node\". {}",
-            stops(reached.unit)
+            reached.unit.words.stops
         ),
         None if is_fragile => "It builds today, but after a merge patch kustomize 5.0 to 5.3 \
                                (Flux 2.0 to 2.2) fails on it."

@@ -2,7 +2,6 @@
 
 use super::Refusal;
 use crate::kube::{FaultKind, NotServed};
-use crate::rules::wording::stops;
 use crate::rules::{Draft, Subject};
 
 pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
@@ -26,7 +25,7 @@ fn draft(refusal: Refusal) -> Option<Draft> {
     let removal =
         format!("{} uses `{written}`, which {product} {release} removed.", apply.id.in_words());
     let message = match certain {
-        true => format!("{removal} {}", stops(reached.unit)),
+        true => format!("{removal} {}", reached.unit.words.stops),
         false => format!(
             "{removal} It will be refused if the cluster runs that release or a later one, which \
              the repository does not say."

@@ -1,17 +1,15 @@
 //! SOPS content reaches a Kustomization that has no `decryption`.
 
-use crate::fleet::flux::marks;
-use crate::rules::wording::stops;
 use crate::rules::{Draft, Subject};
 
 pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
     let drafts = subject.applies().filter_map(|(reached, apply)| {
-        let (origin, spec) = (apply.object.encrypted?, reached.unit.flux.as_ref()?);
-        if spec.may_decrypt() || marks::skips_decryption(&apply.object.node) {
+        let origin = apply.object.encrypted?;
+        if reached.unit.policy.decrypts.may_be_on() {
             return None;
         }
         let effect = match apply.object.halts_without_decryption() {
-            true => stops(reached.unit),
+            true => reached.unit.words.stops,
             false => "Flux will apply the ciphertext, and report no error.",
         };
         let id = apply.lasting_id();
@@ -24,7 +22,7 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
         let draft = reached
             .draft(message)
             .at(origin, "encrypted")
-            .related(spec.origin(), "has no `decryption`");
+            .related(reached.unit.origin, "has no `decryption`");
         Some(draft.help(help).about(id))
     });
     drafts.collect()

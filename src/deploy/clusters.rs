@@ -1,0 +1,61 @@
+//! The one list of deployers: where their clusters start, and which take part in a walk.
+
+use rayon::prelude::*;
+
+use super::{Deployer, Side, flux, walk};
+use crate::fleet::{Cluster, Definition, EntryPoint, Remark, Unit};
+use crate::kustomize::Documents;
+use crate::repo::File;
+use crate::yaml::Node;
+
+/// All that is known of a cluster before anything is rendered.
+#[derive(Clone)]
+pub(super) struct Start {
+    pub entry: EntryPoint,
+    /// The definitions that are applied from outside git.
+    pub roots: Vec<Definition>,
+    /// Definitions that the cluster still runs, although nothing here applies them.
+    pub survivors: Vec<Definition>,
+    pub flux: Option<flux::Root>,
+}
+
+pub(super) struct Discovery {
+    pub starts: Vec<Start>,
+    pub remarks: Vec<Remark>,
+}
+
+/// `expected` are clusters known from the other snapshot.
+pub(super) fn discover(side: Side, expected: &[Start]) -> Discovery {
+    let expected: Vec<_> = expected.iter().filter_map(|start| start.flux.clone()).collect();
+    let (roots, remarks) = flux::discover(side, &expected);
+    Discovery { starts: roots.into_iter().map(Start::from).collect(), remarks }
+}
+
+pub(super) fn load(side: Side, starts: &[Start]) -> Vec<Cluster> {
+    let artifacts = flux::Artifacts::new(side);
+    let builders = flux::Builders::new(&artifacts);
+    let load = |start: &Start| {
+        walk::settle(side, start, &|| {
+            let mut deployers: Vec<Box<dyn Deployer>> = Vec::new();
+            if let Some(root) = &start.flux {
+                deployers.push(Box::new(flux::Controller::new(&builders, root)));
+            }
+            deployers
+        })
+    };
+    starts.par_iter().map(load).collect()
+}
+
+/// Whether a file holds the definition of a unit that may build folders of this repository.
+pub fn defines_unit(documents: &Documents, file: &File) -> bool {
+    let objects = || documents.manifests(file).ok();
+    file.text().contains(flux::GROUP)
+        && objects().is_some_and(|all| all.iter().any(|at| flux::Kustomization::new(at).is_some()))
+}
+
+/// An object with what its deployer stamps on it. Renders leave that out, so that an object that
+/// moves to another unit stays equal.
+pub fn as_applied(unit: &Unit, object: &Node) -> Node {
+    let owner = unit.definition.as_ref().and_then(|own| flux::Kustomization::new(&own.node));
+    owner.map_or_else(|| object.clone(), |owner| owner.with_owner_labels(object))
+}

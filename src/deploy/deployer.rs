@@ -1,0 +1,54 @@
+//! What the walk of a cluster asks of each deployer.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use super::Lookups;
+use crate::fleet::{Catalog, Definition, Object, Render, Unit, Versions};
+
+/// One is made for each walk of each cluster, so it may remember what it has looked up.
+pub trait Deployer<'a> {
+    /// Whether objects of this one's kind define its units.
+    fn defines(&self, object: &Object) -> bool;
+
+    /// The unit of a definition, and how to render it. `None` if it is another deployer's.
+    fn define(&mut self, definition: &Definition, lookups: &mut Lookups) -> Option<Job<'a>>;
+
+    /// Enters an applied object, if it is of a kind that this deployer looks up.
+    fn catalogue(&self, _object: &Object, _catalog: &mut Catalog) {}
+
+    /// Fills in the versions that it knows the cluster to run.
+    fn declare(&self, _versions: &mut Versions) {}
+}
+
+/// A unit that is yet to be rendered. Jobs run in parallel.
+pub struct Job<'a> {
+    pub(super) unit: Unit,
+    pub(super) inputs: Arc<dyn Inputs>,
+    pub(super) render: Box<dyn FnOnce() -> Render + Send + 'a>,
+}
+
+impl<'a> Job<'a> {
+    /// `inputs` are all that the render depends on besides the files that it says it read. It is
+    /// not run where an earlier render had equal inputs, and read no file that differs.
+    pub fn new<I: PartialEq + Send + Sync + 'static>(
+        unit: Unit,
+        inputs: I,
+        render: impl FnOnce(&I) -> Render + Send + 'a,
+    ) -> Self {
+        let inputs = Arc::new(inputs);
+        let own = Arc::clone(&inputs);
+        Self { unit, inputs, render: Box::new(move || render(&own)) }
+    }
+}
+
+/// The inputs of any deployer, which can only be compared.
+pub(super) trait Inputs: Any + Send + Sync {
+    fn equals(&self, other: &dyn Inputs) -> bool;
+}
+
+impl<I: PartialEq + Send + Sync + 'static> Inputs for I {
+    fn equals(&self, other: &dyn Inputs) -> bool {
+        (other as &dyn Any).downcast_ref() == Some(self)
+    }
+}

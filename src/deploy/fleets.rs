@@ -1,0 +1,134 @@
+//! Renders the head, and of the base whatever the change makes different.
+
+use std::sync::Arc;
+
+use super::clusters::{self, Discovery, Start};
+use super::renders::Renders;
+use super::side::Reusable;
+use super::survivors::survivors;
+use super::{Options, Side, plain};
+use crate::fleet::{Cluster, Failure, Fleet, Remark, Render, Unit};
+use crate::kustomize::{BuildError, Documents};
+use crate::limits;
+use crate::repo::{Comparison, Origin, Snapshot, path};
+use crate::text::{Text, series};
+
+pub struct Fleets {
+    pub base: Option<Fleet>,
+    pub head: Fleet,
+    /// Kept so that nothing of a run is freed before its end.
+    _renders: [Renders; 2],
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("no cluster starts at {0}: there is no such folder. `kcheck list` shows the clusters.")]
+pub struct NoSuchCluster(String);
+
+pub fn head_fleet(
+    snapshot: &Snapshot,
+    documents: &Documents,
+    options: &Options,
+) -> Result<Fleet, NoSuchCluster> {
+    let side = Side { snapshot, documents, options, renders: &Renders::default(), reusable: None };
+    let Discovery { starts, remarks } = discover_head(side, &[])?;
+    Ok(render(side, &starts, remarks))
+}
+
+impl Fleets {
+    pub fn load(
+        comparison: &Comparison,
+        documents: &Documents,
+        options: &Options,
+    ) -> Result<Self, NoSuchCluster> {
+        let renders = <[Renders; 2]>::default();
+        let [of_head, of_base] = &renders;
+        let snapshot = &comparison.head;
+        let after = Side { snapshot, documents, options, renders: of_head, reusable: None };
+        let (base, head) = match &comparison.base {
+            None => (None, head_fleet(snapshot, documents, options)?),
+            Some(base) => {
+                let reusable = Reusable::new(of_head, &comparison.changed, [base, snapshot]);
+                let before =
+                    Side { snapshot: base, renders: of_base, reusable: Some(&reusable), ..after };
+                both(comparison, [before, after], &reusable)?
+            }
+        };
+        Ok(Self { base, head, _renders: renders })
+    }
+}
+
+fn both(
+    comparison: &Comparison,
+    [before, after]: [Side; 2],
+    reusable: &Reusable,
+) -> Result<(Option<Fleet>, Fleet), NoSuchCluster> {
+    let old = clusters::discover(before, &[]);
+    let Discovery { mut starts, remarks } = discover_head(after, &old.starts)?;
+    let mut head = render(after, &starts, remarks);
+    if after.renders.are_past_limit() {
+        return Ok((None, head));
+    }
+    let mut base = Fleet { clusters: clusters::load(before, &old.starts), remarks: old.remarks };
+    // The head once more, if the change reaches a unit that has left it but is still running.
+    for (start, cluster) in starts.iter_mut().zip(&head.clusters) {
+        let left = base.counterpart(cluster).map_or(Vec::new(), |old| survivors(old, cluster));
+        let reached = left.into_iter().filter(|unit| !reusable.holds(&unit.render));
+        start.survivors = reached.filter_map(|unit| unit.definition.clone()).collect();
+    }
+    if starts.iter().any(|start| !start.survivors.is_empty()) {
+        head = render(after, &starts, head.remarks);
+    }
+    if before.options.only_clusters.is_empty() {
+        let folders = plain::folders_before(before, &base.clusters, comparison, &head);
+        base.clusters.push(plain::load(before, &folders));
+    }
+    if before.renders.are_past_limit() {
+        let reason =
+            "The base renders too many objects, so deletions and updates were not checked.";
+        head.remarks.push(Remark { origin: Origin::NONE, reason: reason.into() });
+        return Ok((None, head));
+    }
+    Ok((Some(base), head))
+}
+
+fn discover_head(side: Side, expected: &[Start]) -> Result<Discovery, NoSuchCluster> {
+    let found = clusters::discover(side, expected);
+    let Options { only_clusters, entry_points, .. } = side.options;
+    let is_found = |folder: &&Text| {
+        found.starts.iter().chain(expected).any(|start| start.entry.folder == **folder)
+    };
+    let missing = only_clusters
+        .iter()
+        .chain(entry_points.iter().filter(|_| only_clusters.is_empty()))
+        .filter(|folder| !is_found(folder));
+    let missing = series(missing.map(|folder| format!("`{}`", path::display(folder))), 3);
+    if missing.is_empty() { Ok(found) } else { Err(NoSuchCluster(missing)) }
+}
+
+fn render(side: Side, starts: &[Start], remarks: Vec<Remark>) -> Fleet {
+    let mut clusters = clusters::load(side, starts);
+    if side.options.only_clusters.is_empty() {
+        clusters.push(plain::load(side, &plain::folders(side, &clusters)));
+    }
+    let fleet = Fleet { clusters, remarks };
+    if side.renders.are_past_limit() { refused(&fleet) } else { fleet }
+}
+
+/// What stands in for a fleet that is past the limit: one unit that fails, at the largest that was
+/// rendered. Which others were is down to chance, so nothing may be said of them.
+fn refused(fleet: &Fleet) -> Fleet {
+    let unit = fleet.units().max_by_key(|unit| unit.render.objects.len()).map(|largest| {
+        let message = format!(
+            "the repository renders more than the limit of {} objects",
+            limits::FLEET_OBJECTS
+        );
+        let help = "Check some clusters at a time with `--cluster`, or leave folders out with \
+                    `exclude` in .kcheck.yaml.";
+        let failure = Failure::Build(BuildError::new(largest.origin, message).help(help));
+        let render = Arc::new(Render::failed(failure));
+        Unit { render, ..Unit::new(".".into(), largest.origin, &plain::WORDS) }
+    });
+    let (versions, catalog) = Default::default();
+    let clusters = vec![Cluster::new(None, Vec::from_iter(unit), versions, catalog)];
+    Fleet { clusters, remarks: Vec::new() }
+}

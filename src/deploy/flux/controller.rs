@@ -1,0 +1,73 @@
+//! kustomize-controller as a deployer: gathers what each Kustomization is rendered from.
+
+use super::postbuild::Variables;
+use super::render::{Features, Inputs};
+use super::source::Sources;
+use super::{Builders, GROUP, Kustomization, Root, SOURCE_GROUP, versions};
+use crate::deploy::{Deployer, Job, Lookups};
+use crate::fleet::{Catalog, Definition, Object, Versions};
+use crate::kube::{ObjectId, Version};
+use crate::yaml::Node;
+
+pub struct Controller<'w, 'a, 's> {
+    builders: &'w Builders<'a, 's>,
+    root: &'w Root,
+    sources: Sources<'w>,
+    features: Features,
+}
+
+impl<'w, 'a, 's> Controller<'w, 'a, 's> {
+    pub fn new(builders: &'w Builders<'a, 's>, root: &'w Root) -> Self {
+        let side = builders.artifacts.side;
+        let flux = side.options.flux_version.or(root.flux);
+        let is_strict = root.strict_gate.unwrap_or(flux >= Some(Version(2, 9)));
+        let sources = Sources::new(side, root, &builders.artifacts.ignore_files);
+        Self { builders, root, sources, features: Features { flux, is_strict } }
+    }
+}
+
+impl<'w> Deployer<'w> for Controller<'w, '_, '_> {
+    /// One without a namespace is refused, and never runs.
+    fn defines(&self, Object { id, .. }: &Object) -> bool {
+        id.is(GROUP, "Kustomization") && !id.namespace.is_empty()
+    }
+
+    fn define(&mut self, definition: &Definition, lookups: &mut Lookups) -> Option<Job<'w>> {
+        let mut kustomization = Kustomization::new(&definition.node)?;
+        kustomization.id = definition.id.clone();
+        let root = &self.root.kustomization;
+        kustomization.is_guess = root.is_guess && root.node().shares(&definition.node);
+
+        let builders = self.builders;
+        let may_hide_some = Inputs::may_hide_variables(&kustomization);
+        let options = builders.artifacts.side.options;
+        let variables = Variables::gather(&kustomization, lookups, options, may_hide_some);
+        let artifact = self.sources.artifact_of(&kustomization, lookups);
+        let unit = kustomization.unit();
+        let inputs = Inputs { kustomization, artifact, variables, features: self.features };
+        Some(Job::new(unit, inputs, move |inputs| builders.render(inputs)))
+    }
+
+    fn catalogue(&self, Object { id, node, .. }: &Object, catalog: &mut Catalog) {
+        match (id.group.as_str(), id.kind.as_str()) {
+            (SOURCE_GROUP, _) => catalog.insert(id.clone(), node),
+            // Each of its outputs is a source, which it stands for.
+            ("source.extensions.fluxcd.io", "ArtifactGenerator") => {
+                for artifact in node.at(&["spec", "artifacts"]).map_or(&[][..], Node::items) {
+                    let name = artifact.text_at(&["name"]);
+                    let id = ObjectId::new(SOURCE_GROUP, "ExternalArtifact", &id.namespace, name);
+                    catalog.insert(id, node);
+                }
+            }
+            ("fluxcd.controlplane.io", "ResourceSet") => {
+                catalog.hides_units |= node.any_scalar(&|scalar| scalar.text.contains(GROUP));
+            }
+            _ => {}
+        }
+    }
+
+    fn declare(&self, declared: &mut Versions) {
+        declared.flux = self.features.flux;
+        declared.kustomize = declared.kustomize.or(declared.flux.and_then(versions::kustomize_in));
+    }
+}

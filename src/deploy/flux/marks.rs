@@ -1,0 +1,54 @@
+//! The labels and annotations by which one object changes what Flux does with it.
+
+use super::GROUP;
+use crate::fleet::{Marks, Object};
+use crate::yaml::{Entry, Node};
+
+pub fn of(object: &Object) -> Marks {
+    let written: Vec<_> = written(&object.node).collect();
+    let find = |name: &str, value: &str| {
+        let found = written.iter().find(|(key, entry)| *key == name && says(entry, value));
+        found.map(|(_, entry)| entry.origin())
+    };
+    let skip = find("reconcile", "disabled").or_else(|| find("ssa", "ignore"));
+    Marks {
+        keep: find("prune", "disabled").or(skip),
+        skip,
+        force: find("force", "enabled"),
+        is_created_once: find("ssa", "ifnotpresent").is_some(),
+        // Flux notices the want of decryption only in a Secret that is encrypted as a whole.
+        halts_if_encrypted: object.id.is("", "Secret") && !object.is_generated,
+        stage: stage(&object.id.kind),
+        ..Marks::default()
+    }
+}
+
+/// Flux dry-runs each stage as a whole before it applies any of it.
+pub fn stage(kind: &str) -> i32 {
+    match kind {
+        "CustomResourceDefinition" | "Namespace" | "ClusterRole" => 0,
+        _ if kind.ends_with("Class") => 1,
+        _ => 2,
+    }
+}
+
+pub(super) fn skips_decryption(object: &Node) -> bool {
+    written(object).any(|(key, entry)| key == "decrypt" && says(entry, "disabled"))
+}
+
+/// Unlike the others, this one must be in lower case.
+pub(super) fn skips_substitution(object: &Node) -> bool {
+    written(object).any(|(key, at)| key == "substitute" && at.value.as_str() == Some("disabled"))
+}
+
+fn says(entry: &Entry, value: &str) -> bool {
+    entry.value.as_str().is_some_and(|written| written.eq_ignore_ascii_case(value))
+}
+
+/// Each of Flux's labels and annotations, with its key less the group.
+fn written(object: &Node) -> impl Iterator<Item = (&str, &Entry)> {
+    let maps =
+        ["annotations", "labels"].into_iter().filter_map(|key| object.at(&["metadata", key]));
+    maps.flat_map(Node::entries)
+        .filter_map(|entry| Some((entry.key.strip_prefix(GROUP)?.strip_prefix('/')?, entry)))
+}

@@ -1,0 +1,25 @@
+//! Flux Kustomizations: where their clusters start, what their sources hold, and how
+//! kustomize-controller renders one. `docs/flux.md` describes the model.
+
+mod builders;
+mod controller;
+mod discovery;
+mod kustomization;
+pub mod marks;
+mod metadata;
+mod postbuild;
+mod render;
+mod scan;
+mod source;
+mod unit;
+mod versions;
+mod words;
+
+pub use builders::{Artifacts, Builders};
+pub use controller::Controller;
+pub use discovery::{Root, discover};
+pub use kustomization::{GROUP, Kustomization};
+#[cfg(any(test, fuzzing))]
+pub use postbuild::expand_variables;
+pub use source::SOURCE_GROUP;
+pub use versions::kube_in;

@@ -1,0 +1,206 @@
+//! Substitutes variables into one object.
+//!
+//! Flux prints the object as YAML, substitutes in that text and parses it again. So quotes that YAML
+//! does not need are gone, and a value may change its type. Doing the same for each scalar on its
+//! own gives that result and keeps every origin.
+
+use std::collections::BTreeSet;
+
+use super::grammar::{self, BadExpression, Expansion};
+use super::variables::{BadName, Mode, Variables};
+use crate::deploy::flux::{Kustomization, marks};
+use crate::deploy::unknown;
+use crate::fleet::{Object, Remark, UndefinedVariable};
+use crate::kube::ObjectId;
+use crate::kustomize::BuildError;
+use crate::limits;
+use crate::repo::Origin;
+use crate::text::{Text, series};
+use crate::yaml::{self, Dialect, Entry, Node, Scalar, Style, Value};
+
+type Result<T> = std::result::Result<T, BuildError>;
+
+/// What substitution found out along the way.
+#[derive(Default)]
+pub struct Notes {
+    pub undefined: Vec<UndefinedVariable>,
+    unknown: BTreeSet<Text>,
+    /// The bytes by which values have grown.
+    growth: usize,
+}
+
+impl Notes {
+    pub fn remark(&self, kustomization: &Kustomization) -> Option<Remark> {
+        let names = series(self.unknown.iter().map(|name| format!("`{name}`")), 4);
+        let reason = format!(
+            "Fields that use {names} were not checked: the values are encrypted, or set outside \
+             the repository."
+        );
+        (!names.is_empty()).then(|| Remark { origin: kustomization.origin_of("postBuild"), reason })
+    }
+}
+
+pub fn substitute(object: &mut Object, variables: &Variables, notes: &mut Notes) -> Result<()> {
+    if variables.mode == Mode::Off || marks::skips_substitution(&object.node) {
+        return Ok(());
+    }
+    if variables.mode == Mode::Uncertain {
+        unknown::mark(&mut object.node, &unknown::is_placeholder);
+        return Ok(());
+    }
+    if let Some(BadName { name, origin }) = &variables.bad_name {
+        let help = "Use only letters, digits and `_`, or move this key to an object that \
+                    `substituteFrom` does not name.";
+        return Err(
+            BuildError::new(*origin, format!("`{name}` is not a valid variable name")).help(help)
+        );
+    }
+    let mut pass = Pass { variables, notes, id: &object.id };
+    let Some(node) = pass.node(&object.node, "k: ")? else { return Ok(()) };
+    let mut id = ObjectId::of(&node);
+    // An id is shown everywhere, so a secret part of it keeps the form that it has in git.
+    let is_secret =
+        |key| node.at(&["metadata", key]).is_some_and(|at| at.any_scalar(&|s| s.secret));
+    if is_secret("name") || is_secret("namespace") {
+        id = object.id.clone();
+    }
+    (object.id, object.node) = (id, node);
+    Ok(())
+}
+
+struct Pass<'a> {
+    variables: &'a Variables,
+    notes: &'a mut Notes,
+    id: &'a ObjectId,
+}
+
+impl Pass<'_> {
+    /// The node with its variables substituted, or `None` if it has none. `lead` is the YAML that
+    /// would stand before it on its line.
+    fn node(&mut self, node: &Node, lead: &str) -> Result<Option<Node>> {
+        let mut copy: Option<Node> = None;
+        match &node.value {
+            Value::Scalar(scalar) => return self.scalar(scalar, node.origin, lead),
+            Value::List(items) => {
+                for (index, item) in items.iter().enumerate() {
+                    if let Some(new) = self.node(item, "- ")?
+                        && let Some(items) = copy.get_or_insert_with(|| node.clone()).as_list_mut()
+                    {
+                        items[index] = new;
+                    }
+                }
+            }
+            Value::Map(map) => {
+                for (index, entry) in map.entries.iter().enumerate() {
+                    if let Some(new) = self.entry(entry)?
+                        && let Some(map) = copy.get_or_insert_with(|| node.clone()).as_map_mut()
+                    {
+                        map.entries[index] = new;
+                    }
+                }
+            }
+        }
+        Ok(copy)
+    }
+
+    fn entry(&mut self, entry: &Entry) -> Result<Option<Entry>> {
+        let key = self.expand(&entry.key, entry.key_origin)?.filter(|key| !key.is_secret);
+        let value = self.node(&entry.value, "k: ")?;
+        Ok((key.is_some() || value.is_some()).then(|| Entry {
+            key: key.map_or_else(|| entry.key.clone(), |key| key.text.into()),
+            value: value.unwrap_or_else(|| entry.value.clone()),
+            ..*entry
+        }))
+    }
+
+    fn scalar(&mut self, scalar: &Scalar, origin: Origin, lead: &str) -> Result<Option<Node>> {
+        let Some(expansion) = self.expand(&scalar.text, origin)? else { return Ok(None) };
+        let unknown = scalar.unknown || !expansion.unknown.is_empty();
+        let secret = scalar.secret || expansion.is_secret;
+        let style = yaml::plain_style(&scalar.text);
+        let mut node = if unknown {
+            Node::string(expansion.text, origin)
+        } else {
+            self.read_again(scalar, style, expansion.text, origin, lead)?
+        };
+        if unknown || secret {
+            node.edit_scalars(&|_| true, &|scalar| {
+                (scalar.unknown, scalar.secret) = (unknown, secret)
+            });
+        }
+        Ok(Some(node))
+    }
+
+    fn read_again(
+        &self,
+        scalar: &Scalar,
+        style: Style,
+        text: String,
+        origin: Origin,
+        lead: &str,
+    ) -> Result<Node> {
+        let is_word = |char: char| char.is_alphanumeric() || "._/-".contains(char);
+        let written = match style {
+            Style::Plain
+                if text.starts_with(char::is_alphanumeric) && text.chars().all(is_word) =>
+            {
+                let value = Value::Scalar(yaml::resolve_plain(&text, Dialect::Config));
+                return Ok(Node { value, origin });
+            }
+            Style::Plain => text,
+            Style::SingleQuoted if text.contains('\'') => {
+                let quoted = format!("'{}'", scalar.text.replace('\'', "''"));
+                grammar::expand(&quoted, &|name| self.variables.lookup(name))
+                    .map_or(quoted, |done| done.text)
+            }
+            _ => return Ok(Node::string(text, origin)),
+        };
+        let documents = yaml::load_text(&format!("{lead}{written}\n"), origin, Dialect::Config);
+        let documents = documents.map_err(|error| {
+            let message =
+                format!("the value is not valid YAML once its variables are substituted: {error}");
+            let help = "Flux drops the quotes written here before it substitutes. Put the quotes \
+                        inside the variable's value, or write this value as a `|` block.";
+            BuildError::new(origin, message).help(help)
+        })?;
+        let value = documents.first().and_then(|line| line.get("k").or(line.items().first()));
+        Ok(value.cloned().unwrap_or_else(|| Node::null(origin)))
+    }
+
+    fn expand(&mut self, text: &str, origin: Origin) -> Result<Option<Expansion>> {
+        if !text.contains('$') || !(text.contains("${") || text.contains("$$")) {
+            return Ok(None);
+        }
+        let expansion = grammar::expand(text, &|name| self.variables.lookup(name));
+        let expansion = expansion.map_err(|error| self.refusal(error, origin))?;
+        self.notes.growth += expansion.text.len().saturating_sub(text.len());
+        if self.notes.growth > limits::SUBSTITUTED_BYTES {
+            let mib = limits::SUBSTITUTED_BYTES >> 20;
+            return Err(BuildError::new(
+                origin,
+                format!("substitution adds more than the limit of {mib} MiB"),
+            ));
+        }
+        self.notes.unknown.extend(expansion.unknown.iter().cloned());
+        self.notes.undefined.extend(expansion.undefined.iter().map(|name| UndefinedVariable {
+            name: name.clone(),
+            origin,
+            object: self.id.clone(),
+            near: None,
+        }));
+        Ok(Some(expansion))
+    }
+
+    fn refusal(
+        &self,
+        BadExpression { start, problem }: BadExpression,
+        origin: Origin,
+    ) -> BuildError {
+        let expression =
+            if self.id.kind == "Secret" { "a `${`".into() } else { format!("`{start}`") };
+        let help = "If it is not meant for Flux, write `$${` for `${`, or annotate the object with \
+                    `kustomize.toolkit.fluxcd.io/substitute: disabled`.";
+        BuildError::new(origin, format!("{expression} in {} {problem}", self.id.in_words()))
+            .help(help)
+    }
+}

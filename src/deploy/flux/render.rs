@@ -1,0 +1,233 @@
+//! One Kustomization, rendered in the order of kustomize-controller: path, generated or edited
+//! kustomization, build, decryption, substitution, common metadata.
+
+use std::sync::Arc;
+
+use super::postbuild::{self, Variables};
+use super::scan::Scan;
+use super::source::{Artifact, ArtifactTree, Unavailable};
+use super::{Kustomization, marks};
+use crate::deploy::sops;
+use crate::fleet::{Failure, Object, Omission, Render, State, UndefinedVariable};
+use crate::kube::Version;
+use crate::kustomize::{BuildError, Builder, Built, Documents, Edits, GapCause, kustomization_in};
+use crate::repo::{Located, ReadError, Tree, path};
+use crate::text::{Text, nearest};
+use crate::yaml::{Entry, Node};
+
+/// The fields of the spec that decide what is rendered, apart from the source and the variables.
+const BUILD_FIELDS: [&str; 10] = [
+    "path",
+    "targetNamespace",
+    "namePrefix",
+    "nameSuffix",
+    "patches",
+    "components",
+    "ignoreMissingComponents",
+    "images",
+    "buildMetadata",
+    "commonMetadata",
+];
+
+/// All that a render depends on, besides files.
+#[derive(Clone)]
+pub struct Inputs {
+    pub(super) kustomization: Kustomization,
+    /// The files of its source, or why they cannot be known.
+    pub(super) artifact: Result<Arc<Artifact>, Unavailable>,
+    pub(super) variables: Variables,
+    pub(super) features: Features,
+}
+
+/// What differs between installations of the controller.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Features {
+    pub flux: Option<Version>,
+    pub is_strict: bool,
+}
+
+impl PartialEq for Inputs {
+    fn eq(&self, other: &Self) -> bool {
+        let (ours, theirs) = (&self.kustomization, &other.kustomization);
+        BUILD_FIELDS.iter().all(|key| ours.field(key) == theirs.field(key))
+            && (self.features, ours.is_guess) == (other.features, theirs.is_guess)
+            && self.variables == other.variables
+            && self.artifact == other.artifact
+    }
+}
+
+impl Inputs {
+    /// Whether variables could be substituted that the Kustomization does not show: it is a guess,
+    /// or its parent left one unresolved in a field that goes into the build.
+    pub(super) fn may_hide_variables(kustomization: &Kustomization) -> bool {
+        kustomization.is_guess || BUILD_FIELDS.iter().any(|key| kustomization.is_unknown(key))
+    }
+}
+
+/// The render of a Kustomization whose files are not known, for a reason that lies in `field`.
+pub(super) fn unrendered(inputs: &Inputs, field: &str, reason: String) -> Render {
+    let spec = &inputs.kustomization;
+    let origin = spec.origin_of(field);
+    let entry = |key: &&str| spec.node().get("spec")?.entry(key).cloned();
+    let keys = BUILD_FIELDS.iter().chain(&["sourceRef", "postBuild"]);
+    let recipe = Node::map(keys.filter_map(entry).collect::<Vec<Entry>>(), origin);
+    Render::unrendered(Omission { origin, reason, may_edit: true, recipe, paths: Vec::new() })
+}
+
+pub(super) struct Renderer<'a> {
+    pub inputs: &'a Inputs,
+    pub tree: &'a ArtifactTree<'a>,
+    pub builder: &'a Builder<'a>,
+    pub documents: &'a Documents,
+}
+
+impl Renderer<'_> {
+    pub fn render(&self) -> Render {
+        let kustomization = &self.inputs.kustomization;
+        let folder = kustomization.path();
+        let mut probed = vec![folder.clone()];
+        let mut is_scanned = false;
+        let mut render = self.obstacle(&folder).unwrap_or_else(|| {
+            is_scanned = kustomization_in(self.tree, &folder).is_none();
+            match self.edits(&folder, is_scanned, &mut probed) {
+                Ok(edits) => self.build(&folder, &edits),
+                Err(error) => Render::failed(Failure::Build(error)),
+            }
+        });
+        // From here on, paths are the repository's and not the artifact's.
+        render.trace.reads.retain_mut(|read| {
+            self.tree.repository_path(&read.path).map(|path| read.path = path).is_some()
+        });
+        let reads = render.trace.reads.iter().map(|read| read.path.clone());
+        render.reads =
+            reads.chain(probed.iter().filter_map(|path| self.tree.repository_path(path))).collect();
+        if is_scanned || !render.is_built() {
+            render.scans = self.tree.repository_folders(&folder);
+        }
+        render.secrets = self.inputs.variables.secret_values().map(Text::from).collect();
+        render
+    }
+
+    /// The render of a Kustomization whose build cannot even start.
+    fn obstacle(&self, folder: &Text) -> Option<Render> {
+        let kustomization = &self.inputs.kustomization;
+        for field in ["path", "components"] {
+            if kustomization.is_unknown(field) {
+                let reason = format!(
+                    "`spec.{field}` holds a variable that is set outside the repository. \
+                     Give its value under `variables` in .kcheck.yaml."
+                );
+                return Some(unrendered(self.inputs, field, reason));
+            }
+        }
+        let why = match self.tree.locate(folder) {
+            Ok(Located::Folder(_)) => return None,
+            Ok(Located::File(_)) => Some("is a file, not a folder"),
+            Err(ReadError::Unavailable(why)) => {
+                return Some(unrendered(self.inputs, "path", format!("`{folder}` {why}.")));
+            }
+            Err(ReadError::Excluded(why)) => Some(why),
+            Err(_) => None,
+        };
+        let (origin, near) = (kustomization.origin_of("path"), near_folder(self.tree, folder));
+        let failure = Failure::PathNotFound { path: folder.clone(), origin, why, near };
+        Some(Render::failed(failure))
+    }
+
+    fn edits(
+        &self,
+        folder: &str,
+        is_scanned: bool,
+        probed: &mut Vec<Text>,
+    ) -> Result<Edits, BuildError> {
+        let Inputs { kustomization, features, .. } = self.inputs;
+        let scan = Scan {
+            tree: self.tree,
+            documents: self.documents,
+            folder,
+            origin: kustomization.origin_of("path"),
+            is_lenient: kustomization.is_guess,
+        };
+        let mut components = Vec::new();
+        for component in kustomization.items("components") {
+            let written = component.as_str().unwrap_or_default();
+            if written.starts_with('/') || written.contains("://") {
+                let message =
+                    format!("component `{written}` must be a path relative to `spec.path`");
+                return Err(BuildError::new(component.origin, message));
+            }
+            let path = path::join(folder, written);
+            let may_be_absent = kustomization.flag("ignoreMissingComponents").is_some();
+            if !may_be_absent || self.tree.locate(&path).is_ok() {
+                components.push(component.clone());
+            }
+            probed.push(path);
+        }
+        let text = |key| kustomization.field(key).filter(|node| node.as_str() != Some("")).cloned();
+        Ok(Edits {
+            generated_resources: is_scanned.then(|| scan.resources()).transpose()?,
+            namespace: text("targetNamespace"),
+            name_prefix: text("namePrefix"),
+            name_suffix: text("nameSuffix"),
+            patches: kustomization.items("patches").to_vec(),
+            components,
+            images: kustomization.items("images").to_vec(),
+            merge_images: features.flux.is_none_or(|flux| flux >= Version(2, 9)),
+            build_metadata: kustomization.items("buildMetadata").to_vec(),
+        })
+    }
+
+    fn build(&self, folder: &str, edits: &Edits) -> Render {
+        let mut notes = postbuild::Notes::default();
+        let mut build = self.builder.build_edited(folder, edits);
+        let program = build.trace.gaps.iter().position(|gap| gap.cause == GapCause::Program);
+        if let Some(gap) = program.map(|index| build.trace.gaps.remove(index)) {
+            let error = BuildError::new(gap.origin, "Flux runs neither `helm` nor plugins");
+            build.result =
+                Err(error.help("Use a HelmRelease for a chart, or commit the rendered manifests."));
+        }
+        let mut render = Render::of_build(build, |built| self.finish(built, &mut notes));
+        render.remarks.extend(notes.remark(&self.inputs.kustomization));
+        render.undefined = notes.undefined;
+        let defined = || self.inputs.variables.names();
+        for UndefinedVariable { name, near, .. } in &mut render.undefined {
+            *near = nearest(name, defined()).map(Text::from);
+        }
+        if self.inputs.features.is_strict && !render.undefined.is_empty() && render.is_exact() {
+            (render.state, render.objects) =
+                (State::Failed(Failure::UndefinedVariables), Vec::new());
+        }
+        render
+    }
+
+    fn finish(
+        &self,
+        built: Built,
+        notes: &mut postbuild::Notes,
+    ) -> Result<Option<Object>, BuildError> {
+        let mut object = sops::open(built);
+        if object.node.text_at(&["apiVersion"]).is_empty() {
+            let message = format!("{} has no `apiVersion`", object.id.in_words());
+            return Err(BuildError::new(object.origin(), message).help("Add its `apiVersion`."));
+        }
+        if object.id.is("kustomize.config.k8s.io", "Kustomization") {
+            return Ok(None);
+        }
+        postbuild::substitute(&mut object, &self.inputs.variables, notes)?;
+        self.inputs.kustomization.set_common_metadata(&mut object.node);
+        object.encrypted.take_if(|_| marks::skips_decryption(&object.node));
+        Ok(Some(Object { marks: marks::of(&object), ..object }))
+    }
+}
+
+/// The existing folder that `missing` is a misspelling of.
+fn near_folder(tree: &dyn Tree, missing: &str) -> Option<Text> {
+    let mut found = Text::default();
+    for segment in missing.split('/') {
+        let names = tree.names(&found);
+        let names = || names.iter().map(Text::as_str);
+        let name = names().find(|name| *name == segment).or_else(|| nearest(segment, names()))?;
+        found = path::join(&found, name);
+    }
+    matches!(tree.locate(&found), Ok(Located::Folder(_))).then_some(found)
+}

@@ -1,0 +1,75 @@
+//! Which kustomizations include which, read from their files without building them.
+
+use rayon::prelude::*;
+
+use super::{Side, defines_unit};
+use crate::kustomize::is_kustomization;
+use crate::repo::{Located, Tree, path};
+use crate::text::{HashMap, HashSet, Text};
+
+pub(super) struct Includes {
+    /// The files and folders that the kustomization in each folder names.
+    named: HashMap<Text, Vec<Text>>,
+    /// The folders, in order, of the kustomizations that are not Components.
+    buildable: Vec<Text>,
+}
+
+impl Includes {
+    pub fn read(side: Side) -> Self {
+        let files = side.snapshot.paths_under("").par_iter().filter(|path| is_kustomization(path));
+        let outlines: Vec<_> = files
+            .filter_map(|file_path| {
+                let folder = path::parent(file_path);
+                let Ok(file) = side.snapshot.read(file_path) else {
+                    return Some((folder.into(), Vec::new(), false));
+                };
+                // People also give this name to a file that defines a unit.
+                if defines_unit(side.documents, &file) {
+                    return None;
+                }
+                let outline = side.documents.outline(&file);
+                let resolve = |named: &Text| match side.snapshot.locate(&path::join(folder, named))
+                {
+                    Ok(Located::File(path) | Located::Folder(path)) => Some(path),
+                    Err(_) => None,
+                };
+                let named = outline.paths.iter().filter_map(resolve).collect();
+                Some((Text::from(folder), named, outline.is_component))
+            })
+            .collect();
+        let buildable = outlines.iter().filter(|(.., is_component)| !is_component);
+        let mut buildable: Vec<Text> = buildable.map(|(folder, ..)| folder.clone()).collect();
+        buildable.sort_unstable();
+        buildable.dedup();
+        let named = outlines.into_iter().map(|(folder, named, _)| (folder, named)).collect();
+        Self { named, buildable }
+    }
+
+    /// The kustomizations that no other includes, and one from each loop that nothing else reaches.
+    pub fn roots(&self) -> Vec<Text> {
+        let included: HashSet<&Text> = self.named.values().flatten().collect();
+        let mut roots: Vec<&Text> =
+            self.buildable.iter().filter(|at| !included.contains(at)).collect();
+        let unincluded = self.named.keys().filter(|folder| !included.contains(folder));
+        let mut reached = self.reach(unincluded);
+        for folder in &self.buildable {
+            if !reached.contains(folder) {
+                roots.push(folder);
+                reached.extend(self.reach([folder]));
+            }
+        }
+        roots.into_iter().cloned().collect()
+    }
+
+    /// These folders, and every path that their kustomizations name at any depth.
+    pub fn reach<'a>(&'a self, from: impl IntoIterator<Item = &'a Text>) -> HashSet<&'a Text> {
+        let mut reached = HashSet::default();
+        let mut pending: Vec<&Text> = from.into_iter().collect();
+        while let Some(path) = pending.pop() {
+            if reached.insert(path) {
+                pending.extend(self.named.get(path).into_iter().flatten());
+            }
+        }
+        reached
+    }
+}

@@ -1,0 +1,27 @@
+//! A snapshot to a fleet. Each folder here is one deployer: it finds where its clusters start, and
+//! turns the objects that define its units into the plain data of [`crate::fleet`].
+
+mod clusters;
+mod deployer;
+mod fleets;
+mod flux;
+mod includes;
+mod lookups;
+mod options;
+mod plain;
+mod renders;
+mod side;
+mod sops;
+mod survivors;
+mod unknown;
+mod walk;
+
+pub use clusters::{as_applied, defines_unit};
+pub use fleets::{Fleets, NoSuchCluster, head_fleet};
+#[cfg(any(test, fuzzing))]
+pub use flux::expand_variables;
+pub use options::Options;
+
+use self::deployer::{Deployer, Job};
+use self::lookups::Lookups;
+use self::side::Side;

@@ -1,0 +1,54 @@
+//! What users can say about their fleet where the repository does not.
+
+use std::collections::BTreeMap;
+
+use globset::GlobSet;
+
+use crate::kube::{ObjectId, Version};
+use crate::text::Text;
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// The folders that clusters sync. Found in the repository if empty.
+    pub entry_points: Vec<Text>,
+    /// Keep only the clusters with these entry points. All if empty.
+    pub only_clusters: Vec<Text>,
+    /// The folder that is the root of a source, by `name`, `namespace/name` or
+    /// `Kind/namespace/name`. `None` says that the source is another repository.
+    pub sources: BTreeMap<Text, Option<Text>>,
+    /// Values of variables that are kept outside the repository.
+    pub variables: BTreeMap<Text, Text>,
+    /// Paths that hold no entry point and no plain unit, and draw no finding.
+    pub exclude: GlobSet,
+    pub kube_version: Option<Version>,
+    pub flux_version: Option<Version>,
+    pub kustomize_version: Option<Version>,
+    pub fetch: bool,
+    pub enable_helm: bool,
+}
+
+/// What the user says of a source.
+pub enum Stated<'a> {
+    Nothing,
+    /// Its root is this folder of the repository.
+    Folder(&'a Text),
+    AnotherRepository,
+}
+
+impl Options {
+    pub(super) fn source(&self, id: &ObjectId) -> Stated<'_> {
+        if self.sources.is_empty() {
+            return Stated::Nothing;
+        }
+        let names = [id.to_string(), format!("{}/{}", id.namespace, id.name), id.name.to_string()];
+        match names.iter().find_map(|name| self.sources.get(name.as_str())) {
+            None => Stated::Nothing,
+            Some(Some(folder)) => Stated::Folder(folder),
+            Some(None) => Stated::AnotherRepository,
+        }
+    }
+
+    pub fn excludes(&self, path: &str) -> bool {
+        !self.exclude.is_empty() && self.exclude.is_match(path)
+    }
+}

@@ -1,0 +1,79 @@
+//! Everything that rendering one side of a change needs.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::renders::Renders;
+use super::{Job, Options};
+use crate::fleet::{Render, Unit};
+use crate::kustomize::{self, Documents};
+use crate::repo::{Snapshot, path};
+use crate::text::{HashSet, Text};
+
+#[derive(Clone, Copy)]
+pub struct Side<'a> {
+    pub snapshot: &'a Snapshot,
+    pub documents: &'a Documents,
+    pub options: &'a Options,
+    pub(super) renders: &'a Renders,
+    pub(super) reusable: Option<&'a Reusable<'a>>,
+}
+
+impl Side<'_> {
+    pub fn build_options(&self) -> kustomize::Options {
+        kustomize::Options {
+            tolerate_gaps: true,
+            fetch: self.options.fetch,
+            enable_helm: self.options.enable_helm,
+            ..kustomize::Options::default()
+        }
+    }
+
+    /// The job's unit with its render: one from an earlier walk or from the other side that its
+    /// inputs would repeat, or else a new one.
+    pub fn run(&self, cluster: Option<&Text>, Job { unit, inputs, render }: Job) -> Unit {
+        let place = (cluster.cloned(), unit.name.clone());
+        let render = self.renders.find(&place, &*inputs).unwrap_or_else(|| {
+            let reused = self.reusable.and_then(|reusable| {
+                reusable.renders.find(&place, &*inputs).filter(|render| reusable.holds(render))
+            });
+            let render = reused.unwrap_or_else(|| self.renders.make(render));
+            self.renders.keep(place, inputs, Arc::clone(&render));
+            render
+        });
+        Unit { render, ..unit }
+    }
+}
+
+/// Renders that were made from other files, and still hold if they read none of those that differ.
+pub struct Reusable<'a> {
+    renders: &'a Renders,
+    changed: &'a BTreeSet<Text>,
+    /// The changed files, and the folders that appear or vanish with them.
+    stale: HashSet<&'a str>,
+}
+
+impl<'a> Reusable<'a> {
+    pub fn new(renders: &'a Renders, changed: &'a BTreeSet<Text>, sides: [&Snapshot; 2]) -> Self {
+        let mut stale: HashSet<&str> = changed.iter().map(Text::as_str).collect();
+        for file in changed {
+            let folders = path::folders_above(file);
+            stale.extend(folders.take_while(|at| sides[0].entry(at) != sides[1].entry(at)));
+        }
+        Self { renders, changed, stale }
+    }
+
+    pub fn holds(&self, render: &Render) -> bool {
+        // A changed link or submodule stands for every path through it.
+        let is_stale = |read: &Text| {
+            self.stale.contains(read.as_str())
+                || path::folders_above(read).any(|folder| self.changed.contains(folder))
+        };
+        let was_edited = |folder: &Text| {
+            let from = self.changed.range::<Text, _>(folder..);
+            from.take_while(|file| file.starts_with(folder.as_str()))
+                .any(|file| path::is_within(file, folder))
+        };
+        !render.reads.iter().any(is_stale) && !render.scans.iter().any(was_edited)
+    }
+}

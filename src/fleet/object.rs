@@ -1,0 +1,76 @@
+//! One object that a unit applies.
+
+use crate::kube::ObjectId;
+use crate::kustomize::{AppliedPatch, Built};
+use crate::repo::Origin;
+use crate::text::Text;
+use crate::yaml::Node;
+
+pub struct Object {
+    pub id: ObjectId,
+    pub node: Node,
+    pub marks: Marks,
+    /// Its name without the content hash, if it has one.
+    pub unhashed_name: Option<Text>,
+    /// A generator made it from files.
+    pub is_generated: bool,
+    pub patches: Vec<AppliedPatch>,
+    /// Where it is marked as encrypted with SOPS, if it is meant to be decrypted on its way.
+    pub encrypted: Option<Origin>,
+}
+
+/// How its deployer treats one object, by its kind, labels and annotations.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Marks {
+    /// It is never pruned, if the live object says so.
+    pub keep: Option<Origin>,
+    /// It is never applied.
+    pub skip: Option<Origin>,
+    /// It is deleted and created again if the server refuses to update it.
+    pub force: Option<Origin>,
+    /// It is created, but never updated.
+    pub is_created_once: bool,
+    /// It is deleted and created again rather than updated, so nothing in it is immutable.
+    pub is_replaced: bool,
+    /// If it stays encrypted, it stops its unit rather than being applied as ciphertext.
+    pub halts_if_encrypted: bool,
+    /// Earlier stages are applied first.
+    pub stage: i32,
+}
+
+impl Object {
+    pub fn new(node: Node) -> Self {
+        let (marks, unhashed_name, is_generated, patches, encrypted) = Default::default();
+        Self {
+            id: ObjectId::of(&node),
+            node,
+            marks,
+            unhashed_name,
+            is_generated,
+            patches,
+            encrypted,
+        }
+    }
+
+    /// The line that names it.
+    pub fn origin(&self) -> Origin {
+        self.node.origin_at(&["metadata", "name"]).unwrap_or(self.node.origin)
+    }
+
+    pub fn halts_without_decryption(&self) -> bool {
+        self.encrypted.is_some() && self.marks.halts_if_encrypted
+    }
+
+    /// Whether its name or namespace holds a value that only the cluster knows.
+    pub fn has_unknown_id(&self) -> bool {
+        let is_unknown = |key| self.node.at(&["metadata", key]).is_some_and(Node::is_unknown);
+        is_unknown("name") || is_unknown("namespace")
+    }
+}
+
+impl From<Built> for Object {
+    fn from(Built { node, unhashed_name, patches, generator_inputs, .. }: Built) -> Self {
+        let is_generated = !generator_inputs.is_empty();
+        Self { unhashed_name, is_generated, patches, ..Self::new(node) }
+    }
+}

@@ -1,0 +1,67 @@
+//! How a unit is applied. The default is that of a folder with which nobody knows what is done.
+
+use crate::repo::Origin;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Policy {
+    /// Objects that leave the build are deleted.
+    pub prune: Switch,
+    /// Its objects are deleted when the unit itself is.
+    pub prune_on_removal: Switch,
+    /// Objects that the server refuses to update are deleted and created again.
+    pub force: Switch,
+    /// What SOPS encrypted is decrypted before it is applied.
+    pub decrypts: Switch,
+    /// It does nothing until this setting is taken away.
+    pub suspend: Option<Origin>,
+    /// It is ready only once all that it applies is healthy.
+    pub awaits_health: Option<Origin>,
+    /// An object of a namespaced kind is refused unless it names its namespace.
+    pub needs_namespace: bool,
+    pub on_refusal: OnRefusal,
+    /// The name of the files that keep other files out of its sight.
+    pub ignore_file: Option<&'static str>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Switch {
+    Off,
+    /// Holds the place where it was turned on.
+    On(Origin),
+    /// A variable from outside decides, or a tool that the repository does not name.
+    #[default]
+    Unknown,
+}
+
+/// What becomes of the rest of a unit when the server refuses one object.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum OnRefusal {
+    /// Nothing more is applied from that object's stage on, and nothing is pruned.
+    Stops,
+    #[default]
+    Unknown,
+}
+
+impl Switch {
+    /// Where it is turned on, if it is known to be.
+    pub fn origin(self) -> Option<Origin> {
+        match self {
+            Self::On(origin) => Some(origin),
+            Self::Off | Self::Unknown => None,
+        }
+    }
+
+    pub fn is_on(self) -> bool {
+        matches!(self, Self::On(_))
+    }
+
+    pub fn may_be_on(self) -> bool {
+        self != Self::Off
+    }
+}
+
+impl From<Option<Origin>> for Switch {
+    fn from(origin: Option<Origin>) -> Self {
+        origin.map_or(Self::Off, Self::On)
+    }
+}

@@ -1,0 +1,187 @@
+//! The line to blame for something that is no longer there.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use crate::fleet::{Cluster, Render, Role, Setting, Unit};
+use crate::kustomize::is_kustomization;
+use crate::limits;
+use crate::plan::ClusterPlan;
+use crate::repo::{LineChanges, Origin, path};
+use crate::text::{HashMap, Text};
+use crate::yaml::Node;
+
+/// A place in the head, and a label that is true of it: a removed line leaves only its neighbour.
+#[derive(Clone)]
+pub struct Blame {
+    pub origin: Origin,
+    pub label: String,
+}
+
+impl Blame {
+    fn new(origin: Origin, label: impl Into<String>) -> Self {
+        Self { origin, label: label.into() }
+    }
+}
+
+/// The [`Removals`] of a cluster's units, each made once: all of a parent's children ask for its.
+pub(super) struct Blamer<'a> {
+    lines: &'a LineChanges<'a>,
+    cluster: &'a ClusterPlan<'a>,
+    known: RefCell<HashMap<Text, Rc<Removals<'a>>>>,
+}
+
+/// Finds the edits that take objects out of one unit.
+pub(super) struct Removals<'a> {
+    lines: &'a LineChanges<'a>,
+    /// The entry by which the base's build came to read each path.
+    included_by: HashMap<&'a str, Origin>,
+    /// The head's `$patch: delete` directives, by the origin of the object that each deletes.
+    deleted_by: HashMap<Origin, Origin>,
+    /// The edit that changes or removes the unit as a whole, if one is found.
+    of_unit: Option<Blame>,
+    /// The definition of the nearest unit that the head still has.
+    owner: Origin,
+}
+
+impl<'a> Blamer<'a> {
+    pub fn new(lines: &'a LineChanges<'a>, cluster: &'a ClusterPlan<'a>) -> Self {
+        Self { lines, cluster, known: RefCell::default() }
+    }
+
+    pub fn removals_from(&self, unit: &'a Unit) -> Rc<Removals<'a>> {
+        if let Some(known) = self.known.borrow().get(&unit.name) {
+            return Rc::clone(known);
+        }
+        let (lines, head) = (self.lines, self.cluster.head);
+        let base = self.cluster.base.unwrap_or(head);
+        let (unit, successor) = (base.unit(&unit.name).unwrap_or(unit), head.unit(&unit.name));
+        let deletions = successor.iter().flat_map(|unit| &unit.render.trace.deletions);
+        let reads = unit.render.trace.reads.iter().rev();
+        let of_unit = match successor {
+            Some(new) => redefinition(lines, unit, new).or_else(|| edit_reaching(lines, head, new)),
+            None => base
+                .parent(unit)
+                .zip(unit.definition.as_ref())
+                .map(|(parent, definition)| self.removals_from(parent).of(&definition.node)),
+        };
+        let removals = Rc::new(Removals {
+            lines,
+            included_by: reads.map(|read| (read.path.as_str(), read.by)).collect(),
+            deleted_by: deletions.map(|(node, by)| (node.origin, *by)).collect(),
+            of_unit,
+            owner: owner_of(lines, [base, head], unit).unwrap_or(unit.origin),
+        });
+        self.known.borrow_mut().insert(unit.name.clone(), Rc::clone(&removals));
+        removals
+    }
+}
+
+impl Removals<'_> {
+    /// `object` is as the base has it.
+    pub fn of(&self, object: &Node) -> Blame {
+        let start = object.origin_at(&["kind"]).unwrap_or(object.origin);
+        let directive = self.deleted_by.get(&object.origin);
+        (directive.map(|origin| Blame::new(*origin, "deleted by this patch")))
+            .or_else(|| self.identity_edit(object))
+            .or_else(|| self.unlisting(start))
+            .or_else(|| self.lost_file(start))
+            .unwrap_or_else(|| self.of_unit())
+    }
+
+    pub fn of_unit(&self) -> Blame {
+        self.of_unit.clone().unwrap_or_else(|| Blame::new(self.owner, "applied from here"))
+    }
+
+    fn identity_edit(&self, object: &Node) -> Option<Blame> {
+        let fields =
+            [&["metadata", "name"][..], &["metadata", "namespace"], &["kind"], &["apiVersion"]];
+        let written = fields.into_iter().filter_map(|keys| object.origin_at(keys));
+        let origin =
+            written.filter(|at| self.lines.touches(*at)).find_map(|at| self.lines.in_head(at))?;
+        let place = self.place_in_words(origin);
+        Some(Blame::new(origin, format!("the old {} was named {place}", object.text_at(&["kind"]))))
+    }
+
+    /// The innermost entry on the way to a file that the change takes out of its list.
+    fn unlisting(&self, inside: Origin) -> Option<Blame> {
+        let includes = std::iter::successors(self.includer(inside), |entry| self.includer(*entry));
+        includes.take(limits::INCLUDE_DEPTH).filter(|entry| self.lines.touches(*entry)).find_map(
+            |entry| {
+                let (origin, listed) = (self.lines.in_head(entry)?, self.lines.text(entry)?);
+                let place = self.place_in_words(origin);
+                Some(Blame::new(origin, format!("`{listed}` was listed {place}")))
+            },
+        )
+    }
+
+    /// Where a removed line was, as seen from the line that stands for it.
+    fn place_in_words(&self, origin: Origin) -> &'static str {
+        if self.lines.touches(origin) { "here" } else { "next to this line" }
+    }
+
+    fn lost_file(&self, inside: Origin) -> Option<Blame> {
+        let file = self.lines.file(inside).filter(|_| self.lines.in_head(inside).is_none())?;
+        self.lines
+            .is_in_changed_file(inside)
+            .then(|| Blame::new(self.owner, format!("the change deletes {}", file.path)))
+    }
+
+    fn includer(&self, origin: Origin) -> Option<Origin> {
+        let entry = self.included_by.get(self.lines.file(origin)?.path.as_str()).copied();
+        // A file that is found by scanning stands for its own entry.
+        entry.filter(|entry| entry.file != origin.file && !entry.range().is_empty())
+    }
+}
+
+/// The field by which a unit now builds something else.
+fn redefinition(lines: &LineChanges, old: &Unit, new: &Unit) -> Option<Blame> {
+    fn differing<'u>(ours: &'u Unit, theirs: &Unit) -> Option<&'u Setting> {
+        let is_shared = |setting: &Setting| {
+            let mut others = theirs.settings.iter();
+            others.any(|other| other.key == setting.key && other.value == setting.value)
+        };
+        ours.settings.iter().find(|setting| setting.role != Role::Images && !is_shared(setting))
+    }
+    if let Some(setting) = differing(new, old) {
+        return Some(Blame::new(setting.origin, "this changes what is built"));
+    }
+    let Setting { key, origin, .. } = differing(old, new)?;
+    Some(Blame::new(lines.in_head(*origin)?, format!("`{key}` was set next to this line")))
+}
+
+/// The edit that most likely changes a unit of the head: one to a file that it reads, to what its
+/// source ignores, to its definition, or to a unit above it.
+pub fn edit_reaching(lines: &LineChanges, head: &Cluster, unit: &Unit) -> Option<Blame> {
+    let ignore_file = || {
+        let name = unit.policy.ignore_file?;
+        let folders = unit.render.scans.iter().chain(&unit.render.reads);
+        let folders =
+            folders.flat_map(|read| path::folders_above(read).chain([read.as_str()])).chain([""]);
+        folders.map(|folder| path::join(folder, name)).find_map(|file| lines.first_edit(&file))
+    };
+    let definition = || lines.first_edit(&lines.file(unit.origin)?.path);
+    let above = || head.ancestors(unit).find_map(|above| first_edit(lines, &above.render));
+    let origin =
+        first_edit(lines, &unit.render).or_else(ignore_file).or_else(definition).or_else(above)?;
+    let label = if lines.touches(origin) {
+        "changed here"
+    } else {
+        "the change removes lines next to this one"
+    };
+    Some(Blame::new(origin, label))
+}
+
+/// Kustomizations come first, since they decide what is in a build.
+fn first_edit(lines: &LineChanges, render: &Render) -> Option<Origin> {
+    let kustomizations = render.reads.iter().filter(|read| is_kustomization(read));
+    kustomizations.chain(&render.reads).find_map(|read| lines.first_edit(read))
+}
+
+/// The definition of a unit or, if the head has lost that, of the nearest one above it.
+pub fn owner_of(lines: &LineChanges, [base, head]: [&Cluster; 2], unit: &Unit) -> Option<Origin> {
+    let old = base.unit(&unit.name).into_iter().flat_map(|old| base.ancestors(old));
+    let mut owners =
+        std::iter::once(unit).chain(old).map(|owner| head.unit(&owner.name).unwrap_or(owner));
+    owners.find_map(|owner| lines.in_head(owner.origin))
+}
