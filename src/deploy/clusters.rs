@@ -3,9 +3,9 @@
 use rayon::prelude::*;
 
 use super::{Deployer, Side, flux, walk};
-use crate::fleet::{Cluster, Definition, EntryPoint, Remark, Unit};
+use crate::fleet::{Cluster, Definition, EntryPoint, Omission, Remark, Unit};
 use crate::kustomize::Documents;
-use crate::repo::File;
+use crate::repo::{Comparison, File};
 use crate::yaml::Node;
 
 /// All that is known of a cluster before anything is rendered.
@@ -22,13 +22,19 @@ pub(super) struct Start {
 pub(super) struct Discovery {
     pub starts: Vec<Start>,
     pub remarks: Vec<Remark>,
+    /// The clusters that are left out, and the folders that only look like one.
+    pub omissions: Vec<Omission>,
 }
 
-/// `expected` are clusters known from the other snapshot.
-pub(super) fn discover(side: Side, expected: &[Start]) -> Discovery {
-    let expected: Vec<_> = expected.iter().filter_map(|start| start.flux.clone()).collect();
-    let (roots, remarks) = flux::discover(side, &expected);
-    Discovery { starts: roots.into_iter().map(Start::from).collect(), remarks }
+/// The clusters of the base, and the change that leads from there.
+#[derive(Clone, Copy)]
+pub(super) struct Before<'a> {
+    pub starts: &'a [Start],
+    pub change: &'a Comparison,
+}
+
+pub(super) fn discover(side: Side, before: Option<Before>) -> Discovery {
+    flux::discover(side, before)
 }
 
 pub(super) fn load(side: Side, starts: &[Start]) -> Vec<Cluster> {

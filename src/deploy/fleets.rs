@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::clusters::{self, Discovery, Start};
+use super::clusters::{self, Before, Discovery, Start};
 use super::renders::Renders;
 use super::side::Reusable;
 use super::survivors::survivors;
@@ -30,8 +30,8 @@ pub fn head_fleet(
     options: &Options,
 ) -> Result<Fleet, NoSuchCluster> {
     let side = Side { snapshot, documents, options, renders: &Renders::default(), reusable: None };
-    let Discovery { starts, remarks } = discover_head(side, &[])?;
-    Ok(render(side, &starts, remarks))
+    let Discovery { starts, remarks, omissions } = discover_head(side, None)?;
+    Ok(render(side, &starts).with_unknowns(remarks, omissions))
 }
 
 impl Fleets {
@@ -62,13 +62,15 @@ fn both(
     [before, after]: [Side; 2],
     reusable: &Reusable,
 ) -> Result<(Option<Fleet>, Fleet), NoSuchCluster> {
-    let old = clusters::discover(before, &[]);
-    let Discovery { mut starts, remarks } = discover_head(after, &old.starts)?;
-    let mut head = render(after, &starts, remarks);
+    let old = clusters::discover(before, None);
+    let known = Before { starts: &old.starts, change: comparison };
+    let Discovery { mut starts, remarks, omissions } = discover_head(after, Some(known))?;
+    let mut head = render(after, &starts).with_unknowns(remarks, omissions);
     if after.renders.are_past_limit() {
         return Ok((None, head));
     }
-    let mut base = Fleet { clusters: clusters::load(before, &old.starts), remarks: old.remarks };
+    let mut base =
+        Fleet::new(clusters::load(before, &old.starts)).with_unknowns(old.remarks, old.omissions);
     // The head once more, if the change reaches a unit that has left it but is still running.
     for (start, cluster) in starts.iter_mut().zip(&head.clusters) {
         let left = base.counterpart(cluster).map_or(Vec::new(), |old| survivors(old, cluster));
@@ -76,7 +78,7 @@ fn both(
         start.survivors = reached.filter_map(|unit| unit.definition.clone()).collect();
     }
     if starts.iter().any(|start| !start.survivors.is_empty()) {
-        head = render(after, &starts, head.remarks);
+        head = render(after, &starts).with_unknowns(head.remarks, head.omissions);
     }
     if before.options.only_clusters.is_empty() {
         let folders = plain::folders_before(before, &base.clusters, comparison, &head);
@@ -91,26 +93,27 @@ fn both(
     Ok((Some(base), head))
 }
 
-fn discover_head(side: Side, expected: &[Start]) -> Result<Discovery, NoSuchCluster> {
-    let found = clusters::discover(side, expected);
+fn discover_head(side: Side, before: Option<Before>) -> Result<Discovery, NoSuchCluster> {
+    let found = clusters::discover(side, before);
+    let expected = before.map_or(&[][..], |before| before.starts);
     let Options { only_clusters, entry_points, .. } = side.options;
     let is_found = |folder: &&Text| {
         found.starts.iter().chain(expected).any(|start| start.entry.folder == **folder)
     };
     let missing = only_clusters
         .iter()
-        .chain(entry_points.iter().filter(|_| only_clusters.is_empty()))
+        .chain(entry_points.iter().filter(|at| only_clusters.is_empty() && !path::is_glob(at)))
         .filter(|folder| !is_found(folder));
     let missing = series(missing.map(|folder| format!("`{}`", path::display(folder))), 3);
     if missing.is_empty() { Ok(found) } else { Err(NoSuchCluster(missing)) }
 }
 
-fn render(side: Side, starts: &[Start], remarks: Vec<Remark>) -> Fleet {
+fn render(side: Side, starts: &[Start]) -> Fleet {
     let mut clusters = clusters::load(side, starts);
     if side.options.only_clusters.is_empty() {
         clusters.push(plain::load(side, &plain::folders(side, &clusters)));
     }
-    let fleet = Fleet { clusters, remarks };
+    let fleet = Fleet::new(clusters);
     if side.renders.are_past_limit() { refused(&fleet) } else { fleet }
 }
 
@@ -130,5 +133,5 @@ fn refused(fleet: &Fleet) -> Fleet {
     });
     let (versions, catalog) = Default::default();
     let clusters = vec![Cluster::new(None, Vec::from_iter(unit), versions, catalog)];
-    Fleet { clusters, remarks: Vec::new() }
+    Fleet::new(clusters)
 }

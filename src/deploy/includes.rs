@@ -45,6 +45,11 @@ impl Includes {
         Self { named, buildable }
     }
 
+    /// The files and folders that the kustomization in `folder` names, if it has one.
+    pub fn named_in(&self, folder: &str) -> Option<&[Text]> {
+        self.named.get(folder).map(Vec::as_slice)
+    }
+
     /// The kustomizations that no other includes, and one from each loop that nothing else reaches.
     pub fn roots(&self) -> Vec<Text> {
         let included: HashSet<&Text> = self.named.values().flatten().collect();

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::{Catalog, Object, Unit};
+use super::{Catalog, Object, Omission, Unit};
 use crate::kube::{ObjectId, Version};
 use crate::repo::{Origin, path};
 use crate::text::{HashMap, Text};
@@ -11,6 +11,17 @@ pub struct Fleet {
     /// Clusters in the order of their entry points, then the plain units as one more.
     pub clusters: Vec<Cluster>,
     pub remarks: Vec<Remark>,
+    /// The clusters that were left out, and the folders that only look like one.
+    pub omissions: Vec<Omission>,
+    by_identity: OnceLock<HashMap<Identity, usize>>,
+}
+
+/// What a cluster is known by on the other side of a change.
+#[derive(PartialEq, Eq, Hash)]
+enum Identity {
+    Folder(Text),
+    FormerFolder(Text),
+    Declaration(Text, ObjectId),
 }
 
 /// Something that cannot be known from the repository.
@@ -37,12 +48,16 @@ pub struct Cluster {
 pub struct EntryPoint {
     /// The repository's folder that its root applies.
     pub folder: Text,
+    /// The folder that it had in the base, if the change moves it or points it at another.
+    pub former_folder: Option<Text>,
     /// The file that defines the root, and the root's id. With none, the root is only a guess.
     pub declaration: Option<(Text, ObjectId)>,
     /// It was worked out from the layout, and no installer set it up.
     pub is_inferred: bool,
     /// The root's source, which exists before anything is applied.
     pub source: Option<ObjectId>,
+    /// Says that it follows another branch than the rest, or a fixed revision.
+    pub other_revision: Option<Remark>,
 }
 
 /// What a cluster runs, as far as the repository or the user says.
@@ -54,6 +69,15 @@ pub struct Versions {
 }
 
 impl Fleet {
+    pub fn new(clusters: Vec<Cluster>) -> Self {
+        let (remarks, omissions, by_identity) = Default::default();
+        Self { clusters, remarks, omissions, by_identity }
+    }
+
+    pub fn with_unknowns(self, remarks: Vec<Remark>, omissions: Vec<Omission>) -> Self {
+        Self { remarks, omissions, ..self }
+    }
+
     /// Whether there is more to it than plain units.
     pub fn has_clusters(&self) -> bool {
         self.clusters.iter().any(|cluster| cluster.entry.is_some())
@@ -71,16 +95,42 @@ impl Fleet {
 
     /// This fleet's version of a cluster from another snapshot.
     pub fn counterpart(&self, other: &Cluster) -> Option<&Cluster> {
-        let same_path = self.clusters.iter().find(|cluster| cluster.name() == other.name());
-        same_path.or_else(|| {
-            let theirs = other.entry.as_ref()?.declaration.as_ref()?;
-            let redirected = |entry: &EntryPoint| entry.declaration.as_ref() == Some(theirs);
-            self.clusters.iter().find(|cluster| cluster.entry.as_ref().is_some_and(redirected))
-        })
+        let Some(entry) = &other.entry else {
+            return self.clusters.last().filter(|plain| plain.entry.is_none());
+        };
+        let index = self.by_identity.get_or_init(|| {
+            let entries = self.clusters.iter().map(|cluster| &cluster.entry).enumerate().rev();
+            let entries = entries.filter_map(|(at, entry)| Some((at, entry.as_ref()?)));
+            entries.flat_map(|(at, entry)| entry.identities().map(move |id| (id, at))).collect()
+        });
+        let wanted = [
+            Some(Identity::Folder(entry.folder.clone())),
+            entry.former_folder.clone().map(Identity::Folder),
+            Some(Identity::FormerFolder(entry.folder.clone())),
+            entry.declared_identity(),
+        ];
+        wanted.iter().flatten().find_map(|id| index.get(id)).map(|&at| &self.clusters[at])
     }
 }
 
 impl EntryPoint {
+    /// One that is declared nowhere.
+    pub fn new(folder: Text) -> Self {
+        let (former_folder, declaration, is_inferred, source, other_revision) = Default::default();
+        Self { folder, former_folder, declaration, is_inferred, source, other_revision }
+    }
+
+    fn identities(&self) -> impl Iterator<Item = Identity> {
+        let former = self.former_folder.clone().map(Identity::FormerFolder);
+        [Some(Identity::Folder(self.folder.clone())), former, self.declared_identity()]
+            .into_iter()
+            .flatten()
+    }
+
+    fn declared_identity(&self) -> Option<Identity> {
+        self.declaration.clone().map(|(file, id)| Identity::Declaration(file, id))
+    }
+
     pub fn is_guess(&self) -> bool {
         self.declaration.is_none()
     }

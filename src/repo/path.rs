@@ -55,6 +55,10 @@ pub fn is_within(path: &str, folder: &str) -> bool {
     below(path, folder).is_some()
 }
 
+pub fn is_glob(path: &str) -> bool {
+    path.contains(['*', '?', '[', '{'])
+}
+
 pub fn is_hidden(path: &str) -> bool {
     path.starts_with('.') || path.contains("/.")
 }

@@ -17,7 +17,8 @@ mod words;
 
 pub use builders::{Artifacts, Builders};
 pub use controller::Controller;
-pub use discovery::{Root, discover};
+pub use discovery::Root;
+pub(super) use discovery::discover;
 pub use kustomization::{GROUP, Kustomization};
 #[cfg(any(test, fuzzing))]
 pub use postbuild::expand_variables;

@@ -12,13 +12,16 @@ pub use root::Root;
 
 use self::evidence::Evidence;
 use crate::deploy::Side;
+use crate::deploy::clusters::{Before, Discovery};
 use crate::fleet::Remark;
 use crate::repo::{EntryKind, path};
 use crate::text::Text;
 
 /// `expected` are entry points known from elsewhere. They stand as long as their folders do, so
 /// that breaking the file that declares a cluster does not hide the cluster.
-pub fn discover(side: Side, expected: &[Root]) -> (Vec<Root>, Vec<Remark>) {
+pub(in crate::deploy) fn discover(side: Side, before: Option<Before>) -> Discovery {
+    let expected = before.iter().flat_map(|before| before.starts);
+    let expected: Vec<Root> = expected.filter_map(|start| start.flux.clone()).collect();
     let evidence = Evidence::gather(side);
     let is_folder = |folder: &str| side.snapshot.entry(folder) == Some(EntryKind::Folder);
     let was_declared = |entry: &Root| expected.iter().any(|old| old.has_declaration_of(entry));
@@ -58,7 +61,11 @@ pub fn discover(side: Side, expected: &[Root]) -> (Vec<Root>, Vec<Remark>) {
     };
     entries.sort_by_key(|entry| (entry.folder.clone(), !is_inside(entry)));
     entries.dedup_by(|a, b| a.folder == b.folder);
-    (entries, remarks)
+    Discovery {
+        starts: entries.into_iter().map(Into::into).collect(),
+        remarks,
+        omissions: Vec::new(),
+    }
 }
 
 fn chosen<'a>(side: Side<'a>) -> Option<&'a [Text]> {

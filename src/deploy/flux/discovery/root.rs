@@ -86,10 +86,10 @@ impl From<Root> for Start {
     fn from(root: Root) -> Self {
         let (id, node) = (root.kustomization.id.clone(), root.kustomization.node().clone());
         let entry = EntryPoint {
-            folder: root.folder.clone(),
             declaration: root.declaration.clone().map(|file| (file, id.clone())),
             is_inferred: root.is_inferred,
             source: Some(root.source_id.clone()),
+            ..EntryPoint::new(root.folder.clone())
         };
         Self {
             entry,
