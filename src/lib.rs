@@ -12,6 +12,8 @@ mod repo;
 
 mod yaml;
 
+mod template;
+
 mod program;
 
 mod chart;

@@ -106,6 +106,11 @@ impl<'a> Source<'a> {
         self.map.origin(self.start..self.text.len())
     }
 
+    /// Where a range of [`Self::content`] stands.
+    pub fn origin_of(&self, range: Range<usize>) -> Origin {
+        self.map.origin(self.start + range.start..self.start + range.end)
+    }
+
     pub fn content(&self) -> &'a str {
         &self.text[self.start..]
     }
