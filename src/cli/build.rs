@@ -67,10 +67,12 @@ pub fn run(args: &Args) -> Result<Status, Error> {
     // The process is about to end, and freeing large documents would only delay that.
     let (files, documents) = (Files::default(), ManuallyDrop::new(Documents::default()));
     let disk = Disk::new(&files, Some(Disk::path_of(&env::current_dir()?)));
-    let builder = Builder::new(&disk, &documents, args.options());
+    let options = args.options();
+    let helm = options.helm.program.clone();
+    let builder = Builder::new(&disk, &documents, options);
     let may_wait = args.builder.fetch || args.builder.enable_helm;
     let build = if may_wait {
-        output::with_progress(|| builder.build(&folder))
+        output::with_progress(&helm, || builder.build(&folder))
     } else {
         builder.build(&folder)
     };

@@ -10,7 +10,7 @@ use crate::yaml;
 
 pub fn run(name: &str, comparison: &Comparison, options: &Options) -> Result<Status, Error> {
     let documents = Documents::default();
-    let fleet = output::with_progress(|| {
+    let fleet = output::with_progress(&options.fleet.helm, || {
         analysis::head_fleet(&comparison.head, &documents, &options.fleet)
     })?;
     let unit = choose(&fleet, name)?;

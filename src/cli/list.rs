@@ -12,7 +12,7 @@ use crate::text::count;
 
 pub fn run(comparison: &Comparison, options: &Options) -> Result<Status, Error> {
     let documents = Documents::default();
-    let fleet = output::with_progress(|| {
+    let fleet = output::with_progress(&options.fleet.helm, || {
         analysis::head_fleet(&comparison.head, &documents, &options.fleet)
     })?;
     let mut page = Page { text: String::new(), files: comparison.head.files() };

@@ -7,7 +7,7 @@ use clap::{Args, ValueHint};
 use super::permitted_hosts;
 use crate::chart;
 use crate::kube::Version;
-use crate::repo::Snapshot;
+use crate::repo::Comparison;
 
 const WHAT: &str = "What to check";
 const CLUSTERS: &str = "Clusters";
@@ -72,7 +72,7 @@ pub struct BuilderOptions {
     /// Permit fetching remote bases and charts
     #[arg(long, help_heading = "Building")]
     pub fetch: bool,
-    /// Download only from these hosts; `base` stands for those that the base names [default: any]
+    /// Download only from these hosts; `base` and `head` stand for those that each names [default: any]
     #[arg(long, value_name = "HOSTS", value_delimiter = ',', help_heading = "Building")]
     pub fetch_from: Vec<String>,
     /// Permit running `helm`, to see what charts install
@@ -84,9 +84,8 @@ pub struct BuilderOptions {
 }
 
 impl BuilderOptions {
-    /// `base` is what `--fetch-from base` reads.
-    pub fn chart_options(&self, base: Option<&'static Snapshot>) -> chart::Options {
-        let hosts = permitted_hosts::hosts(&self.fetch_from, base);
+    pub fn chart_options(&self, comparison: Option<&'static Comparison>) -> chart::Options {
+        let hosts = permitted_hosts::hosts(&self.fetch_from, comparison);
         chart::Options {
             command: None,
             search_path: std::env::var_os("PATH"),

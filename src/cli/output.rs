@@ -10,6 +10,7 @@ use anstream::{AutoStream, ColorChoice};
 use indicatif::ProgressBar;
 
 use super::Error;
+use crate::chart::Helm;
 use crate::kustomize::BuildError;
 use crate::repo::Files;
 use crate::report;
@@ -61,7 +62,7 @@ fn to_stderr(label: &str, message: &str) {
 }
 
 /// Shows on a terminal that long work is going on, and leaves no trace of it.
-pub fn with_progress<T>(work: impl FnOnce() -> T) -> T {
+pub fn with_progress<T>(helm: &Helm, work: impl FnOnce() -> T) -> T {
     if !io::stderr().is_terminal() {
         return work();
     }
@@ -71,7 +72,10 @@ pub fn with_progress<T>(work: impl FnOnce() -> T) -> T {
             let spinner = ProgressBar::new_spinner();
             let mut wait = PATIENCE;
             while ended.recv_timeout(wait) == Err(RecvTimeoutError::Timeout) {
-                spinner.set_message(format!("Rendering ({} s)", spinner.elapsed().as_secs()));
+                let activity = helm
+                    .activity()
+                    .map_or("Rendering".into(), |text| report::inert(&text).to_string());
+                spinner.set_message(format!("{activity} ({} s)", spinner.elapsed().as_secs()));
                 spinner.tick();
                 wait = Duration::from_millis(100);
             }

@@ -6,20 +6,23 @@ use regex::Regex;
 
 use crate::kustomize::FILE_NAMES;
 use crate::program::{Hosts, host_of};
-use crate::repo::{Snapshot, Tree, path};
+use crate::repo::{Comparison, Snapshot, Tree, path};
 use crate::text::HashSet;
 
-/// Stands for every host that the base downloads from already.
-const BASE: &str = "base";
-
-pub fn hosts(given: &[String], base: Option<&'static Snapshot>) -> Hosts {
+/// `base` and `head` stand for every host that that side downloads from.
+pub fn hosts(given: &[String], comparison: Option<&'static Comparison>) -> Hosts {
     if given.is_empty() {
         return Hosts::default();
     }
-    let base = base.filter(|_| given.iter().any(|word| word == BASE));
-    let listed = given.iter().filter(|word| *word != BASE).filter_map(|word| host_of(word.trim()));
-    let listed: Vec<String> = listed.collect();
-    Hosts::only(move || base.into_iter().flat_map(named_in).chain(listed).collect())
+    let meant = move |word: &String| match word.trim() {
+        "base" => {
+            comparison.and_then(|sides| sides.base.as_ref()).map(named_in).unwrap_or_default()
+        }
+        "head" => comparison.map(|sides| named_in(&sides.head)).unwrap_or_default(),
+        host => HashSet::from_iter(host_of(host)),
+    };
+    let given = given.to_vec();
+    Hosts::only(move || given.iter().flat_map(meant).collect())
 }
 
 fn named_in(snapshot: &Snapshot) -> HashSet<String> {

@@ -6,6 +6,7 @@ use super::options::{BaseOptions, BuilderOptions, ChangeOptions, FleetOptions, H
 use super::paths::Paths;
 use super::range::{self, Range};
 use super::{Error, output};
+use crate::chart::Helm;
 use crate::outcome::{Location, NotChecked, Outcome, WaiverSource};
 use crate::repo::{Base, Comparison, Head, Repository, Tree};
 use crate::waiver::{self, Policy, Waiver};
@@ -82,12 +83,15 @@ impl Settings {
         known.flux_version = fleet.flux_version.or(known.flux_version);
         known.kustomize_version = builder.kustomize_version.or(known.kustomize_version);
         (known.fetch, known.enable_helm) = (builder.fetch, builder.enable_helm);
+        let charts = builder.chart_options(Some(comparison));
+        (known.hosts, known.helm) = (charts.hosts.clone(), Helm::new(charts));
         Ok(Self { comparison, options, policy, repository, host, head, base })
     }
 
     pub fn analyse(&self) -> Result<Outcome, Error> {
-        let (mut outcome, scaffolding) =
-            output::with_progress(|| analysis::analyse(self.comparison, &self.options))?;
+        let (mut outcome, scaffolding) = output::with_progress(&self.options.fleet.helm, || {
+            analysis::analyse(self.comparison, &self.options)
+        })?;
         std::mem::forget(scaffolding);
         if let Base::Missing(cause) = self.base {
             let reason = format!(

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use globset::GlobSet;
 
+use crate::chart::Helm;
 use crate::kube::{ObjectId, Version};
+use crate::program::Hosts;
 use crate::text::Text;
 
 #[derive(Clone, Debug, Default)]
@@ -24,7 +26,9 @@ pub struct Options {
     pub flux_version: Option<Version>,
     pub kustomize_version: Option<Version>,
     pub fetch: bool,
+    pub hosts: Hosts,
     pub enable_helm: bool,
+    pub helm: Helm,
 }
 
 /// What the user says of a source.

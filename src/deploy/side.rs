@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::renders::Renders;
 use super::{Job, Options};
 use crate::fleet::{Render, Unit};
-use crate::kustomize::{self, Documents};
+use crate::kustomize::{self, Documents, HelmOptions};
 use crate::repo::{Snapshot, path};
 use crate::text::{HashSet, Text};
 
@@ -24,7 +24,9 @@ impl Side<'_> {
         kustomize::Options {
             tolerate_gaps: true,
             fetch: self.options.fetch,
+            hosts: self.options.hosts.clone(),
             enable_helm: self.options.enable_helm,
+            helm: HelmOptions { program: self.options.helm.clone(), ..HelmOptions::default() },
             ..kustomize::Options::default()
         }
     }

@@ -1,0 +1,75 @@
+//! What a chart makes up anew at each render: passwords, certificates and times.
+
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
+
+use super::Chart;
+use crate::yaml::{Node, Scalar, Tag, Value};
+
+/// The text of such a value on both sides of a change, so that it never looks changed.
+pub const RANDOM: &str = "(generated)";
+
+impl Chart {
+    /// Whether two renders of one job may differ. Values count, since `tpl` runs them.
+    pub fn may_be_random(&self, values: &[u8]) -> bool {
+        static CALL: LazyLock<Regex> = LazyLock::new(|| {
+            let names = r"rand[A-Z]\w*|gen[A-Z]\w*|uuidv4|now|ago|shuffle|keys|values|htpasswd|bcrypt|encryptAES";
+            Regex::new(&format!(r"(?-u)\{{\{{(?:[^}}]*[\s(|])?(?:{names})[\s)|}}]"))
+                .expect("the pattern is valid")
+        });
+        let files = self.files().filter(|(path, _)| !path.ends_with(".md"));
+        files.map(|(_, bytes)| bytes).chain([values]).any(|text| CALL.is_match(text))
+    }
+}
+
+/// Makes unknown whatever in `node` is not so in `again`, a second render of it.
+pub fn mark_random(node: &mut Node, again: &Node) {
+    if node == again {
+        return;
+    }
+    let is_alike = match (&node.value, &again.value) {
+        (Value::Map(_), Value::Map(_)) => true,
+        (Value::List(ours), Value::List(theirs)) => ours.len() == theirs.len(),
+        _ => false,
+    };
+    if !is_alike {
+        return make_random(node);
+    }
+    for (item, again) in node.as_list_mut().into_iter().flatten().zip(again.items()) {
+        mark_random(item, again);
+    }
+    for entry in node.as_map_mut().into_iter().flat_map(|map| &mut map.entries) {
+        match again.get(&entry.key) {
+            Some(again) => mark_random(&mut entry.value, again),
+            None => make_random(&mut entry.value),
+        }
+    }
+}
+
+/// Makes unknown in `node` what [`mark_random`] did in `marked`, another version of it.
+pub fn copy_random(node: &mut Node, marked: &Node) {
+    let is_random = |scalar: &Scalar| scalar.unknown && scalar.text == RANDOM;
+    if !marked.any_scalar(&is_random) {
+        return;
+    }
+    if marked.as_scalar().is_some() {
+        return make_random(node);
+    }
+    for (index, item) in node.as_list_mut().into_iter().flatten().enumerate() {
+        let mut named = marked.items().iter().filter(|other| other.get("name") == item.get("name"));
+        let other =
+            if item.get("name").is_some() { named.next() } else { marked.items().get(index) };
+        other.inspect(|other| copy_random(item, other));
+    }
+    for entry in node.as_map_mut().into_iter().flat_map(|map| &mut map.entries) {
+        marked.get(&entry.key).inspect(|other| copy_random(&mut entry.value, other));
+    }
+}
+
+/// What is unknown already keeps its text, which may be partly known.
+fn make_random(node: &mut Node) {
+    node.edit_scalars(&|scalar| !scalar.unknown, &|scalar| {
+        *scalar = Scalar { unknown: true, ..Scalar::new(RANDOM, Tag::Str) }
+    });
+}
