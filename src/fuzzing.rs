@@ -54,7 +54,7 @@ fn build(kustomization: &str, input: &str) {
         [("kustomization.yaml", kustomization), ("objects.yaml", OBJECTS), ("input", input)];
     let (comparison, documents) = (Comparison::in_memory(None, &files), Documents::default());
     let build = Builder::new(&comparison.head, &documents, kustomize::Options::default()).build("");
-    build.trace.overwrites();
+    build.trace.review();
     build.result.iter().flatten().for_each(|object| yaml::emit(&object.node, &mut String::new()));
 }
 

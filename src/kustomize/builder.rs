@@ -92,7 +92,7 @@ fn build_top(
     };
     let own_patches = top.patches.len();
     if let Some(edits) = edits.filter(|edits| !edits.is_empty()) {
-        edits.apply(top.to_mut())?;
+        cx.trace.lost_pins = edits.apply(top.to_mut())?;
     }
     // This is how the controller keeps a file that lists nothing from being refused as empty.
     if edits.is_some()

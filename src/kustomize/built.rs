@@ -40,6 +40,8 @@ impl Built {
 pub struct AppliedPatch {
     /// Its entry in a kustomization.
     pub entry: Origin,
+    /// Its document, or its list of operations.
+    pub text: Origin,
     pub is_merge: bool,
     pub in_component: bool,
 }

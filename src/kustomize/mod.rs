@@ -3,6 +3,7 @@
 //!
 //! [`Builder`] runs a `layer` for each kustomization: it gathers objects, then calls on
 //! `generate`, `patch` and `transform`. Once, at the top, `finish` hashes, links and sorts them.
+//! `review` tells afterwards what the patches did by accident.
 //! A comment that starts with "Quirk" marks what looks like a bug but decides kustomize's output.
 
 mod budget;
@@ -24,6 +25,7 @@ mod memo;
 mod object;
 mod patch;
 mod provenance;
+mod review;
 mod select;
 #[cfg(test)]
 mod tests;
@@ -37,4 +39,7 @@ pub use documents::Documents;
 pub use error::{BuildError, ErrorKind};
 pub use external::helm::HelmOptions;
 pub use file_names::{FILE_NAMES, is_kustomization, kustomization_in};
-pub use trace::{Gap, GapCause, IgnoredBecause, IgnoredKey, Overwrite, Read, Selection, Trace};
+pub use review::{
+    Accident, Displacement, Loss, Obstacle, Overreach, Overwrite, Pick, Review, Unmet,
+};
+pub use trace::{Gap, GapCause, IgnoredBecause, IgnoredKey, LostPin, Read, Selection, Trace};

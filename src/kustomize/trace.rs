@@ -1,12 +1,11 @@
 //! How a build came about: what it read, matched, deleted, ignored and had to leave out.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use super::object::Patched;
-use super::patch;
+use super::review::{History, Overreach, Review};
 use crate::repo::Origin;
 use crate::text::Text;
-use crate::yaml::{FieldPath, Node};
+use crate::yaml::Node;
 
 #[derive(Clone, Debug, Default)]
 pub struct Trace {
@@ -20,14 +19,19 @@ pub struct Trace {
     pub ignored_keys: Vec<IgnoredKey>,
     /// What was left out. With any gap, the result is only part of the real one.
     pub gaps: Vec<Gap>,
-    /// The patches of each object that got more than one.
-    pub(super) histories: Vec<Vec<Arc<Patched>>>,
+    pub overreaches: Vec<Overreach>,
+    pub lost_pins: Vec<LostPin>,
+    /// A document of a `patches` entry that follows one that deletes its object. Before 5.7,
+    /// kustomize crashes there.
+    pub after_delete: Option<Origin>,
+    /// Those of the objects that were patched.
+    pub(super) histories: Vec<History>,
+    review: OnceLock<Arc<Review>>,
 }
 
 impl Trace {
-    /// Where sibling patches or components undo each other. Worked out on demand.
-    pub fn overwrites(&self) -> Vec<Overwrite> {
-        self.histories.iter().flat_map(|history| patch::overwrites(history)).collect()
+    pub fn review(&self) -> &Review {
+        self.review.get_or_init(|| Arc::new(Review::of(&self.histories)))
     }
 
     pub(super) fn append(&mut self, other: &Self) {
@@ -36,6 +40,8 @@ impl Trace {
         self.deletions.extend_from_slice(&other.deletions);
         self.ignored_keys.extend_from_slice(&other.ignored_keys);
         self.gaps.extend_from_slice(&other.gaps);
+        self.overreaches.extend_from_slice(&other.overreaches);
+        self.after_delete = self.after_delete.or(other.after_delete);
     }
 }
 
@@ -99,13 +105,12 @@ pub enum GapCause {
     Other,
 }
 
+/// A field of an `images` entry that is lost, since a controller's entry takes the place of it.
 #[derive(Clone, Debug)]
-pub struct Overwrite {
-    /// The object as the later patch found it.
-    pub object: Node,
-    pub field: FieldPath,
-    pub first: Origin,
-    pub second: Origin,
-    /// The later one removes or replaces a whole list or map, rather than setting the same field.
-    pub discards: bool,
+pub struct LostPin {
+    pub image: Text,
+    pub key: &'static str,
+    pub origin: Origin,
+    /// The controller's entry.
+    pub by: Origin,
 }

@@ -17,6 +17,10 @@ pub enum Step {
 }
 
 impl Step {
+    pub fn key(&self) -> Option<&Text> {
+        if let Self::Key(key) = self { Some(key) } else { None }
+    }
+
     /// The step to a list item: by its name if it has one that may be shown.
     pub fn item(index: usize, item: &Node) -> Self {
         match item.get("name").and_then(Node::as_scalar) {
@@ -34,6 +38,17 @@ impl FieldPath {
     /// Whether `prefix` is this field or one that holds it.
     pub fn starts_with(&self, prefix: &Self) -> bool {
         self.0.starts_with(&prefix.0)
+    }
+}
+
+impl Node {
+    /// The node at a field, if there is one.
+    pub fn field(&self, field: &FieldPath) -> Option<&Self> {
+        field.0.iter().try_fold(self, |node, step| match step {
+            Step::Key(key) => node.get(key),
+            Step::Index(index) => node.items().get(*index),
+            Step::Named(name) => node.items().iter().find(|item| item.text_at(&["name"]) == name),
+        })
     }
 }
 

@@ -53,6 +53,11 @@ impl Node {
         }
     }
 
+    /// The items of a list, or the values of a map.
+    pub fn children(&self) -> impl Iterator<Item = &Self> {
+        self.items().iter().chain(self.entries().iter().map(|entry| &entry.value))
+    }
+
     /// Replaces the item or the entry's value at `index`.
     pub fn put_child(&mut self, index: usize, child: Self) {
         if let Some(items) = self.as_list_mut() {

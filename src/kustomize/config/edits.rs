@@ -2,6 +2,7 @@
 
 use super::reader::Reader;
 use super::{Image, Kustomization, Setting};
+use crate::kustomize::LostPin;
 use crate::kustomize::error::Result;
 use crate::yaml::Node;
 
@@ -33,8 +34,8 @@ impl Edits {
                 .all(|edits| edits.is_empty())
     }
 
-    pub(in crate::kustomize) fn apply(&self, to: &mut Kustomization) -> Result<()> {
-        let mut reader = Reader::default();
+    pub(in crate::kustomize) fn apply(&self, to: &mut Kustomization) -> Result<Vec<LostPin>> {
+        let (mut reader, mut lost) = (Reader::default(), Vec::new());
         for (edit, field) in [
             (&self.namespace, &mut to.namespace),
             (&self.name_prefix, &mut to.name_prefix),
@@ -49,18 +50,34 @@ impl Edits {
         for edit in reader.read_all::<Image>(&self.images)? {
             match to.images.iter_mut().find(|own| own.name.text == edit.name.text) {
                 Some(own) if self.merge_images => *own = edit.over(own),
-                Some(own) => *own = edit,
+                Some(own) => {
+                    lost.extend(edit.loses(own));
+                    *own = edit;
+                }
                 None => to.images.push(edit),
             }
         }
         if !self.build_metadata.is_empty() {
             to.build_metadata = reader.read_all(&self.build_metadata)?;
         }
-        Ok(())
+        Ok(lost)
     }
 }
 
 impl Image {
+    /// What `own` sets, and this entry says nothing about.
+    fn loses(&self, own: &Self) -> Option<LostPin> {
+        let has_version = !self.new_tag.is_empty() || !self.digest.is_empty();
+        let fields = [
+            ("newTag", &own.new_tag, has_version),
+            ("digest", &own.digest, has_version),
+            ("newName", &own.new_name, !self.new_name.is_empty()),
+        ];
+        let (key, value, _) =
+            fields.into_iter().find(|(_, own, is_set)| !own.is_empty() && !is_set)?;
+        Some(LostPin { image: own.name.text.clone(), key, origin: value.origin, by: self.origin })
+    }
+
     /// This entry, with what it leaves out taken from `own`. Tag and digest go as a pair.
     fn over(mut self, own: &Self) -> Self {
         if self.new_name.is_empty() {

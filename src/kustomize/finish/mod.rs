@@ -80,9 +80,9 @@ pub fn release(mut resource: Resource, unwanted: &[&str], cx: &mut Context<'_>) 
         resource.set_metadata("annotations", None);
     }
     let node = settle::for_output(resource.node())?;
-    let Resource { unhashed_name, generator_inputs, patches: history, .. } = resource;
+    let Resource { unhashed_name, generator_inputs, history, .. } = resource;
     let patches = history.iter().map(|patched| patched.applied).collect();
-    if history.len() > 1 {
+    if !history.is_empty() {
         cx.trace.histories.push(history);
     }
     Ok(Built { node, unhashed_name, generator_inputs, patches })

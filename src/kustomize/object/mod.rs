@@ -9,5 +9,5 @@ pub mod settle;
 mod twins;
 
 pub use id::{Gvk, Id, IdRef, NO_NAMESPACE, effective};
-pub use resource::{IncludeScope, Patched, Resource};
+pub use resource::{IncludeScope, Resource};
 pub use set::{Deleted, Name, Resources};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::twins::Twins;
 use super::{Id, IdRef};
-use crate::kustomize::AppliedPatch;
+use crate::kustomize::review::History;
 use crate::repo::{File, Origin};
 use crate::text::Text;
 use crate::yaml::{Entry, Node, Scalar, Value};
@@ -17,7 +17,7 @@ pub struct Resource {
     pub twins: Twins,
     /// The vars that take their value from it.
     pub vars: Vec<Text>,
-    pub patches: Vec<Arc<Patched>>,
+    pub history: History,
     pub generator_inputs: Vec<Arc<File>>,
     pub unhashed_name: Option<Text>,
 }
@@ -39,19 +39,6 @@ struct PreviousId {
     kind: Text,
     name: Text,
     namespace: Text,
-}
-
-/// One patch applied to one object.
-#[derive(Debug)]
-pub struct Patched {
-    pub applied: AppliedPatch,
-    pub scope: IncludeScope,
-    /// The merge document, or the list of operations.
-    pub patch: Node,
-    /// Whether it asked for objects by anything but their name.
-    pub is_broad: bool,
-    pub before: Node,
-    pub after: Node,
 }
 
 /// Where in the tree of includes something is declared.
@@ -120,7 +107,7 @@ impl Resource {
             node,
             twins: Twins::default(),
             vars: Vec::new(),
-            patches: Vec::new(),
+            history: History::default(),
             generator_inputs: Vec::new(),
             unhashed_name: None,
         }

@@ -11,8 +11,9 @@ use crate::kustomize::config::{Patch, PatchOptions, Selector, Setting};
 use crate::kustomize::context::{Context, Missing};
 use crate::kustomize::error::{BuildError, Result, fail};
 use crate::kustomize::manifest::Manifests;
-use crate::kustomize::object::{Deleted, IdRef, Patched, Resource, Resources};
-use crate::kustomize::{AppliedPatch, Selection, select};
+use crate::kustomize::object::{Deleted, IdRef, Resource, Resources};
+use crate::kustomize::review::{Aim, Patched};
+use crate::kustomize::{AppliedPatch, Overreach, Selection, select};
 use crate::repo::Origin;
 use crate::yaml::{Node, Source};
 
@@ -25,14 +26,24 @@ pub fn patch(entry: &Patch, resources: &mut Resources, cx: &mut Context<'_>) -> 
         (Body::Json(_), None) => {
             Err(BuildError::new(entry.origin, "a JSON patch needs a `target`"))
         }
-        (Body::Merge(merge), None) => merge.objects.iter().try_for_each(|document| {
-            run.merge_by_id(&Prepared::new(document, entry.options, false))
-        }),
+        (Body::Merge(merge), None) => {
+            let deleted = run.resources.deleted.len();
+            merge.objects.iter().try_for_each(|document| {
+                if run.resources.deleted.len() > deleted {
+                    run.cx.trace.after_delete.get_or_insert(document.origin);
+                }
+                run.merge_by_id(&Prepared::new(document, entry.options, false))
+            })
+        }
         (Body::Merge(merge), Some(target)) => match &*merge.objects {
             [] => Ok(()),
             [document] => {
                 let patch = Prepared::new(document, entry.options, true);
-                run.select(target)?.into_iter().try_for_each(|place| run.merge(place, &patch))?;
+                let places = run.select(target)?;
+                let selected: Vec<_> =
+                    places.iter().filter_map(|at| run.resources.get(*at)).collect();
+                run.cx.trace.overreaches.extend(Overreach::of(document, target, &selected));
+                places.into_iter().try_for_each(|place| run.merge(place, &patch))?;
                 run.resources.check_unique(entry.origin)
             }
             [_, second, ..] => Err(BuildError::new(
@@ -124,19 +135,21 @@ fn load(entry: &Patch, trims: bool, cx: &mut Context<'_>) -> Result<Option<Arc<B
 /// One entry at work.
 struct Run<'r, 'a> {
     entry: Origin,
-    is_broad: bool,
+    aim: Aim,
     resources: &'r mut Resources,
     cx: &'r mut Context<'a>,
 }
 
 impl<'r, 'a> Run<'r, 'a> {
     fn new(entry: Origin, resources: &'r mut Resources, cx: &'r mut Context<'a>) -> Self {
-        Self { entry, is_broad: false, resources, cx }
+        Self { entry, aim: Aim::ByName, resources, cx }
     }
 
     fn select(&mut self, target: &Selector) -> Result<Vec<usize>> {
-        self.is_broad = !target.name.is_name();
         let places = target.select(self.resources)?;
+        if !target.name.is_name() {
+            self.aim = Aim::Broad { conditions: target.conditions(), selected: places.len() };
+        }
         let matched = !places.is_empty() || self.cx.is_partial();
         let near = if matched { None } else { target.near(self.resources) };
         let selection = Selection {
@@ -255,21 +268,14 @@ impl<'r, 'a> Run<'r, 'a> {
                 return Err(conflict::explain(error, resource, &running.scope, works_on));
             }
         };
-        let patched = Patched {
-            applied: AppliedPatch {
-                entry: self.entry,
-                is_merge,
-                in_component: !running.scope.components.is_empty(),
-            },
-            scope: running.scope.clone(),
-            patch: patch.clone(),
-            is_broad: self.is_broad,
-            before: resource.node().clone(),
-            after: after.clone(),
-        };
+        let in_component = !running.scope.components.is_empty();
+        let applied =
+            AppliedPatch { entry: self.entry, text: patch.origin, is_merge, in_component };
+        let states = [resource.node().clone(), after.clone()];
+        let patched = Patched::new(applied, running.scope.clone(), patch.clone(), self.aim, states);
         self.resources.change(place, |resource| {
             resource.update(Some(after));
-            resource.patches.push(Arc::new(patched));
+            resource.history.push(patched);
         });
         Ok(())
     }

@@ -124,8 +124,8 @@ fn perform(operation: &Node, root: &mut Node, budget: &mut Budget) -> Result<()>
 }
 
 pub struct Pointer<'a> {
-    text: &'a str,
-    origin: Origin,
+    pub text: &'a str,
+    pub origin: Origin,
 }
 
 impl<'a> Pointer<'a> {

@@ -11,6 +11,6 @@ mod shapes;
 
 pub use apply::{json_patch, merge_patches, patch};
 pub use body::Body;
-pub use conflict::overwrites;
-pub use merge::merge_values;
+pub use json::Pointer;
+pub use merge::{DIRECTIVE, merge_values};
 pub use schema::{Custom as CustomSchema, Schema, SchemaKey};

@@ -87,7 +87,7 @@ impl Schema {
         self.has_embedded |= self.custom.is_none();
     }
 
-    /// Bookkeeping `resource` if this schema adds its type to the cluster-scoped ones.
+    /// Marks `resource` if this schema adds its type to the cluster-scoped ones.
     pub fn scope(&mut self, resource: &mut Resource) {
         let gvk = &resource.id().gvk;
         match &self.custom {

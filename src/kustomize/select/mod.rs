@@ -38,6 +38,14 @@ impl Selector {
         !self.labels.is_empty() || !self.annotations.is_empty()
     }
 
+    /// How many conditions it sets. `.*` is none.
+    pub fn conditions(&self) -> usize {
+        let patterns = self.patterns().map(|pattern| !matches!(pattern.text.as_str(), "" | ".*"));
+        let lists =
+            [&self.labels, &self.annotations].map(|list| list.split_terminator(',').count());
+        patterns.into_iter().map(usize::from).chain(lists).sum()
+    }
+
     /// The places of what a patch with this target applies to. Name and namespace may each be the
     /// original or the current one.
     pub fn select(&self, resources: &Resources) -> Result<Vec<usize>> {

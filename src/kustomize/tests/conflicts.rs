@@ -29,7 +29,7 @@ fn overwrites(folder: &Folder) -> Vec<String> {
     let build = folder.build();
     build.result.unwrap();
     let file = |origin| folder.line(origin).split(['/', ':']).next().unwrap().to_owned();
-    let found = build.trace.overwrites().into_iter();
+    let found = build.trace.review().overwrites.iter();
     found
         .map(|one| {
             format!("{} {} {} {}", one.field, one.discards, file(one.first), file(one.second))
@@ -115,12 +115,17 @@ fn an_override_is_no_conflict() {
         WEB.replace("web.yaml", "base/web.yaml")
     );
     let for_all = json("kind: Deployment", "op: add, path: /spec/replicas, value: 2");
+    let by_label = "kind: Deployment, labelSelector: '!absent'";
+    let by_label = json(by_label, "op: replace, path: /spec/replicas, value: 5");
+    assert_eq!(overwrites(&web(&format!("patches:\n{by_label}{for_all}"))).len(), 1);
     for folder in [
         Folder::new(&format!(
             "{base}-- kustomization.yaml --\nresources: [base]\npatches:\n{three}"
         )),
         web(&format!("components: [a]\npatches:\n{three}{}", component("a", &two))),
         web(&format!("patches:\n{for_all}{three}")),
+        web(&format!("patches:\n{for_all}{by_label}")),
+        siblings(&for_all, &by_label),
     ] {
         assert_eq!(overwrites(&folder), [""; 0]);
     }

@@ -1,6 +1,5 @@
 //! Sibling patches or components that break, or undo, each other.
 
-use crate::kube::ObjectId;
 use crate::kustomize::{ErrorKind, Overwrite};
 use crate::outcome::Severity;
 use crate::rules::subject::Reached;
@@ -22,8 +21,10 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
             .unit
             .render
             .trace
-            .overwrites()
-            .into_iter()
+            .review()
+            .overwrites
+            .iter()
+            .cloned()
             .map(move |overwrite| undone(reached, overwrite))
     });
     failures.chain(overwrites).collect()
@@ -31,9 +32,8 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
 
 fn undone(
     reached: Reached,
-    Overwrite { object, field, first, second, discards }: Overwrite,
+    Overwrite { object: id, field, first, second, discards }: Overwrite,
 ) -> Draft {
-    let id = ObjectId::of(&object);
     let (message, label, help) = if discards {
         (
             format!(

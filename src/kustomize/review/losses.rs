@@ -1,0 +1,260 @@
+//! The values that one patch changed or removed, and whether it asked to.
+
+use super::items::{self, Pairing};
+use super::{Aim, Patched, cause};
+use crate::kube::ObjectId;
+use crate::kustomize::patch::DIRECTIVE;
+use crate::repo::Origin;
+use crate::text::{HashMap, HashSet, Text};
+use crate::yaml::{Entry, FieldPath, Node, Step, Value};
+
+/// Lists that a Deployment merges by key, so that people expect the same of them anywhere.
+const MERGED_ELSEWHERE: [&str; 6] =
+    ["containers", "initContainers", "env", "volumes", "volumeMounts", "imagePullSecrets"];
+
+/// Lists whose items add up, so that a patch for many objects means to add its own.
+const ADDITIVE: [&str; 9] = [
+    "patches",
+    "components",
+    "postRenderers",
+    "substituteFrom",
+    "valuesFrom",
+    "dependsOn",
+    "healthChecks",
+    "envFrom",
+    "tolerations",
+];
+
+#[derive(Clone, Debug)]
+pub struct Loss {
+    /// As the patch found it.
+    pub object: ObjectId,
+    /// For a list's item, that of the list.
+    pub field: FieldPath,
+    pub old: Node,
+    /// What a lost item is known by.
+    pub item: Option<Text>,
+    /// The part of the patch that did it.
+    pub cause: Origin,
+    /// Whether one scalar took the place of another.
+    pub is_override: bool,
+    pub accident: Option<Accident>,
+}
+
+/// How something came to be removed by a patch that does not name it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Accident {
+    /// The list is merged by a key that an item lacks, or that two items share.
+    BadKey,
+    /// The patch is written as if the list were merged, and it is replaced.
+    NotMerged,
+    /// The same, and the patch has a `$patch: delete`, which means nothing there.
+    DeleteNotUnderstood,
+    /// The patch means to write a list or a map anew, and its copy lacks this.
+    LeftOut,
+}
+
+/// How the patch came to write the part of the object that is being compared.
+#[derive(Clone, Copy)]
+enum Way<'a> {
+    /// By merging, with this part of a merge patch.
+    Merging(Option<&'a Node>),
+    /// By a JSON patch's edits in place.
+    Editing,
+    /// As a whole, with this to say of whatever is missing.
+    Replacing(Option<Accident>),
+}
+
+pub fn of(by: &Patched, before: &Node, after: &Node) -> Vec<Loss> {
+    let mut comparison =
+        Comparison { by, object: ObjectId::of(before), field: Vec::new(), losses: Vec::new() };
+    let way = if by.applied.is_merge { Way::Merging(Some(&by.patch)) } else { Way::Editing };
+    comparison.node(before, Some(after), way);
+    comparison.losses
+}
+
+struct Comparison<'a> {
+    by: &'a Patched,
+    object: ObjectId,
+    field: Vec<Step>,
+    losses: Vec<Loss>,
+}
+
+impl<'a> Comparison<'a> {
+    fn node(&mut self, old: &Node, new: Option<&Node>, way: Way<'a>) {
+        let Some(new) = new else {
+            let accident = if let Way::Replacing(accident) = way { accident } else { None };
+            return self.lose(old, None, accident);
+        };
+        match (&old.value, &new.value) {
+            _ if old.shares(new) => {}
+            (Value::Map(ours), Value::Map(theirs)) => {
+                let way = self.way_into(old, new, way);
+                for (old, new) in Entry::join(&ours.entries, &theirs.entries) {
+                    let Some(old) = old else { break };
+                    let way = match way {
+                        Way::Merging(patch) => Way::Merging(patch.and_then(|it| it.get(&old.key))),
+                        way => way,
+                    };
+                    self.below(
+                        Step::Key(old.key.clone()),
+                        &old.value,
+                        new.map(|it| &it.value),
+                        way,
+                    );
+                }
+            }
+            (Value::List(_), Value::List(_)) => match self.way_into(old, new, way) {
+                Way::Merging(Some(patch)) if patch.shares(new) => self.replaced_list(old, new),
+                Way::Merging(patch) => self.merged_list(old, new, patch),
+                way => self.written_list(old, new, way),
+            },
+            // A patch respells what it does not touch, but leaves it its origin.
+            (Value::Scalar(_), Value::Scalar(_))
+                if old.origin == new.origin || old.written() == new.written() => {}
+            _ => self.lose(old, Some(new), None),
+        }
+    }
+
+    fn below(&mut self, step: Step, old: &Node, new: Option<&Node>, way: Way<'a>) {
+        self.field.push(step);
+        self.node(old, new, way);
+        self.field.pop();
+    }
+
+    /// The way in which `new`, a list or a map, was written.
+    fn way_into(&self, old: &Node, new: &Node, way: Way<'a>) -> Way<'a> {
+        let says_replace = |node: &Node| node.text_at(&[DIRECTIVE]) == "replace";
+        match way {
+            Way::Merging(Some(patch))
+                if says_replace(patch)
+                    || patch.items().iter().any(says_replace)
+                    || (patch.is_vacant() && new.is_vacant()) =>
+            {
+                Way::Replacing(None)
+            }
+            Way::Editing if new.origin != old.origin => {
+                let operations = self.by.patch.items();
+                let later = operations.partition_point(|op| op.origin.start <= new.origin.start);
+                let is_add =
+                    operations[..later].last().is_some_and(|op| op.text_at(&["op"]) == "add");
+                let is_blind = !new.is_vacant() && (is_add || self.by.aim != Aim::ByName);
+                Way::Replacing(is_blind.then_some(Accident::LeftOut))
+            }
+            way => way,
+        }
+    }
+
+    /// A list that kustomize merged by key.
+    fn merged_list(&mut self, old: &Node, new: &Node, patch: Option<&'a Node>) {
+        let patches = patch.map_or(&[][..], Node::items);
+        let by_key: HashMap<_, _> = patches.iter().map(|it| (items::merge_key(it), it)).collect();
+        let survivors: HashSet<_> = new.items().iter().filter_map(items::full_key).collect();
+        let deletes = |patch: &&Node| patch.get(DIRECTIVE).is_some();
+        let mut pairing = Pairing::new(old.items(), new.items());
+        pairing.by(|item| Some((item.origin, items::merge_key(item))));
+        pairing.by(|item| Some(items::content(item)));
+        for (index, (item, successor)) in old.items().iter().zip(pairing.successors).enumerate() {
+            let patch = by_key.get(&items::merge_key(item)).copied();
+            if successor.is_some() {
+                let way = patch.map_or(Way::Replacing(None), |patch| Way::Merging(Some(patch)));
+                self.below(Step::item(index, item), item, successor, way);
+                continue;
+            }
+            let is_asked = patch.iter().chain(by_key.get(&None)).any(deletes);
+            let is_repeat = items::full_key(item).is_some_and(|key| survivors.contains(&key));
+            self.lose_item(item, new, (!is_asked && !is_repeat).then_some(Accident::BadKey));
+            if let (Some(keyless), Some(loss)) = (by_key.get(&None), self.losses.last_mut()) {
+                loss.cause = keyless.origin;
+            }
+        }
+    }
+
+    /// A list that a merge patch replaced, whether or not its author knew that it would.
+    fn replaced_list(&mut self, old: &Node, new: &Node) {
+        let mut pairing = Pairing::new(old.items(), new.items());
+        let repeats_some = pairing.by(|item| Some(items::content(item))) > 0;
+        let delete = new.items().iter().find_map(|item| item.entry(DIRECTIVE));
+        let is_plain = new.items().iter().all(|item| item.as_scalar().is_some());
+        let accident = match delete {
+            Some(_) => Accident::DeleteNotUnderstood,
+            // A patch that only repeats items is there to remove the others.
+            None if pairing.unclaimed.is_empty() && !self.adds_up() => {
+                return self.written_list(old, new, Way::Replacing(None));
+            }
+            None if repeats_some || is_plain => Accident::LeftOut,
+            None => Accident::NotMerged,
+        };
+        let first = self.losses.len();
+        self.written_list(old, new, Way::Replacing(Some(accident)));
+        if let Some(delete) = delete {
+            self.losses[first..].iter_mut().for_each(|loss| loss.cause = delete.origin());
+        }
+    }
+
+    /// A list whose items were edited in place, or all written anew.
+    fn written_list(&mut self, old: &Node, new: &Node, way: Way<'a>) {
+        let accident = if let Way::Replacing(accident) = way { accident } else { None };
+        let mut pairing = Pairing::new(old.items(), new.items());
+        pairing.by(|item| Some(item.origin));
+        let repeated = pairing.by(|item| Some(items::content(item)));
+        pairing.by(items::name);
+        let namesakes = pairing.successors.clone();
+        if accident.is_some() && !self.adds_up() {
+            // An item of the same shape stands in for one, as an overlay's host does for its base's.
+            let is_named = |item: &Node| item.as_map().is_some() && items::name(item).is_some();
+            pairing.by(|item| (repeated == 0 || !is_named(item)).then(|| items::shape(item)));
+        }
+        let successors = namesakes.into_iter().zip(pairing.successors);
+        for (index, (item, successors)) in old.items().iter().zip(successors).enumerate() {
+            let left_out = accident.and(Some(Accident::LeftOut));
+            let (successor, way) = match successors {
+                (Some(namesake), _) if namesake.get(DIRECTIVE).is_some() => continue,
+                (Some(namesake), _) if accident.is_none() || items::is_sketch(namesake, item) => {
+                    (namesake, way)
+                }
+                (Some(namesake), _) => (namesake, Way::Replacing(left_out)),
+                (None, Some(stand_in)) => {
+                    self.lose_item(item, new, None);
+                    (stand_in, Way::Replacing(left_out))
+                }
+                (None, None) => {
+                    self.lose_item(item, new, accident);
+                    continue;
+                }
+            };
+            self.below(Step::item(index, item), item, Some(successor), way);
+        }
+    }
+
+    /// Whether the author of the patch must have meant the list at hand to keep its items.
+    fn adds_up(&self) -> bool {
+        let Some(Step::Key(key)) = self.field.last() else { return false };
+        MERGED_ELSEWHERE.contains(&key.as_str())
+            || (self.by.aim != Aim::ByName && ADDITIVE.contains(&key.as_str()))
+    }
+
+    fn lose_item(&mut self, item: &Node, list: &Node, accident: Option<Accident>) {
+        let loss = self.loss(item, Some(list), accident);
+        self.losses.push(Loss { item: items::shown_name(item), ..loss });
+    }
+
+    fn lose(&mut self, old: &Node, new: Option<&Node>, accident: Option<Accident>) {
+        if !old.is_null() {
+            self.losses.push(self.loss(old, new, accident));
+        }
+    }
+
+    fn loss(&self, old: &Node, new: Option<&Node>, accident: Option<Accident>) -> Loss {
+        let written = new.map(|new| new.origin).filter(|new| self.by.patch.origin.contains(*new));
+        Loss {
+            object: self.object.clone(),
+            field: FieldPath(self.field.clone()),
+            old: old.clone(),
+            item: None,
+            cause: written.unwrap_or_else(|| cause::of(self.by, &self.field)),
+            is_override: old.as_scalar().and(new.and_then(Node::as_scalar)).is_some(),
+            accident,
+        }
+    }
+}
