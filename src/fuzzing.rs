@@ -2,6 +2,7 @@
 
 use crate::analysis::{self, Options};
 use crate::deploy::expand_variables;
+use crate::kube::Client;
 use crate::kube::{Quantity, Server, schedule};
 use crate::kustomize::{self, Builder, Documents};
 use crate::repo::{Comparison, Files};
@@ -82,9 +83,9 @@ pub fn verdict(input: &[u8]) {
     let objects = yaml::load(&file, Dialect::Config).unwrap_or_default();
     let crds =
         objects.iter().filter(|object| object.text_at(&["kind"]) == "CustomResourceDefinition");
-    let server = Server::new(None, None, crds.cloned().collect());
+    let server = Server::with_crds(None, None, crds.cloned().collect());
     for (index, object) in objects.iter().enumerate() {
-        server.verdict(objects[..index].last(), object);
+        server.verdict(Client::Flux, objects[..index].last(), object);
     }
 }
 

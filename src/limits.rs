@@ -22,6 +22,10 @@ pub const EVENT_COMMITS: usize = 250;
 /// bytes built or matched. Past it, the rest of the object is not checked.
 pub const SCHEMA_STEPS: usize = 2_000_000;
 
+/// The size of a published schema, and the values in it once its references are followed.
+pub const SCHEMA_BYTES: u64 = 8 << 20;
+pub const SCHEMA_VALUES: usize = 500_000;
+
 /// The length of one CEL expression, and how deeply it nests. Past either, it is not checked.
 pub const CEL_SOURCE_BYTES: usize = 100_000;
 pub const CEL_DEPTH: usize = 100;

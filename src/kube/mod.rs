@@ -3,8 +3,11 @@
 
 mod builtin;
 pub mod checks;
+mod client;
 mod custom;
 mod id;
+pub mod kinds;
+mod last_applied;
 mod server;
 #[cfg(test)]
 mod tests;
@@ -15,6 +18,8 @@ mod version;
 #[cfg(any(test, fuzzing))]
 pub use checks::{schedule, toolkit::Quantity};
 pub use id::{ObjectId, split_api_version};
-pub use server::{Scope, Server};
-pub use verdict::{Answer, DropReason, Dropped, Fault, FaultKind, NotServed, Unchecked, Verdict};
+pub use client::Client;
+pub use custom::{Catalog, Crds, Precedents, Published, Unavailable};
+pub use server::{SchemaSource, Scope, Server};
+pub use verdict::{Answer, Doubt, DropReason, Dropped, Fault, FaultKind, NotServed, Unchecked, Verdict};
 pub use version::Version;

@@ -6,9 +6,9 @@ use crate::text::{HashMap, Text};
 use crate::yaml::Node;
 
 pub struct Servers {
-    with_own_crds: HashMap<Text, Server>,
-    local: Server,
-    remote: Server,
+    with_own_crds: HashMap<Text, Server<'static>>,
+    local: Server<'static>,
+    remote: Server<'static>,
 }
 
 pub(super) fn is_crd(object: &Object) -> bool {
@@ -23,7 +23,7 @@ impl Servers {
     pub(super) fn new(cluster: &Cluster, given: &[Node]) -> Self {
         let server = |is_local: bool, own: Vec<Node>| {
             let versions = if is_local { cluster.versions } else { Default::default() };
-            Server::new(versions.kube, versions.flux, given.iter().cloned().chain(own).collect())
+            Server::with_crds(versions.kube, versions.flux, given.iter().cloned().chain(own).collect())
         };
         let mut own: HashMap<&Text, (bool, Vec<Node>)> = HashMap::default();
         for unit in &cluster.units {
@@ -43,7 +43,7 @@ impl Servers {
         }
     }
 
-    pub fn of(&self, unit: &Unit) -> &Server {
+    pub fn of(&self, unit: &Unit) -> &Server<'static> {
         let plain = if unit.target.is_empty() { &self.local } else { &self.remote };
         self.with_own_crds.get(unit.destination()).unwrap_or(plain)
     }

@@ -118,7 +118,7 @@ fn of_objects<'a>(applies: impl Iterator<Item = &'a Apply<'a>>) -> Vec<Remark> {
                  `apiVersion`.",
                 apply.id.kind
             ),
-            Some(Unchecked::NoCrd) | None => {
+            Some(Unchecked::NoCrd | Unchecked::Unavailable(_)) | None => {
                 schemaless.entry(&apply.id.kind).or_insert((0, apply)).0 += 1;
                 continue;
             }

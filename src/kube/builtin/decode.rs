@@ -1,4 +1,4 @@
-//! Decoding an object into its Go type, as Flux does before it sends it and the server does after.
+//! Decoding an object into its Go type, as the server does, and Flux before it sends it.
 //!
 //! What fits is shared with the manifest, so a tidy object costs few allocations.
 
@@ -6,36 +6,70 @@ use super::scalar::mismatch;
 use super::schema::{ITEM_ITSELF, Member, Primitive, Shape, StructId};
 use super::suggest::suggest;
 use crate::kube::checks::toolkit::{Place, is_open, is_unknown_key, quote};
-use crate::kube::{DropReason, Dropped, Fault, FaultKind, Verdict};
+use crate::kube::{Client, DropReason, Dropped, Fault, FaultKind, Verdict};
 use crate::limits::FAULTS_PER_OBJECT;
 use crate::repo::Origin;
 use crate::text::{HashSet, series};
-use crate::yaml::{Entry, Node, Scalar, Step, Tag, Value};
+use crate::yaml::{Entry, Node, Scalar, Tag, Value};
 
 /// What becomes of a field that the type does not have.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum UnknownFields {
-    /// Flux has the Go type, and loses the field in it.
     Dropped,
-    /// Flux sends the field, and the server refuses it.
     Refused,
 }
 
-/// The decoded object, and what was dropped or is malformed.
-pub fn decode(object: &Node, root: StructId, unknown_fields: UnknownFields) -> (Node, Verdict) {
-    let mut decoder =
-        Decoder { object, root, unknown_fields, verdict: Verdict::default(), faults: 0, drops: 0 };
-    let readable = decoder.without_unreadable_labels();
-    let object = readable.as_ref().unwrap_or(object);
-    let mut decoder = Decoder { object, ..decoder };
-    let mut decoded = match decoder.value(object, &Shape::Struct(root)) {
-        Decoded::New(node) => node,
-        Decoded::Same | Decoded::Absent => object.clone(),
-    };
-    if decoded.get("status").is_some() {
-        decoded.as_map_mut().and_then(|map| map.remove("status"));
+impl UnknownFields {
+    /// For a field that reaches the server.
+    pub fn of(client: Client) -> Self {
+        if client.is_strict() { Self::Refused } else { Self::Dropped }
     }
-    (decoded, decoder.verdict)
+}
+
+/// The items of keyed lists that the server's own checks want distinct, whatever the client.
+const DISTINCT: [&str; 12] = [
+    "admissionregistration.v1.MatchCondition",
+    "admissionregistration.v1.MutatingWebhook",
+    "admissionregistration.v1.ValidatingWebhook",
+    "core.v1.Container",
+    "core.v1.PodResourceClaim",
+    "core.v1.PodSchedulingGate",
+    "core.v1.ResourceClaim",
+    "core.v1.ServicePort",
+    "core.v1.TopologySpreadConstraint",
+    "core.v1.Volume",
+    "core.v1.VolumeDevice",
+    "core.v1.VolumeMount",
+];
+
+#[derive(Clone, Copy)]
+pub struct Decoding {
+    pub root: StructId,
+    pub client: Client,
+    pub unknown_fields: UnknownFields,
+    /// It is sent as a patch, which makes one item of two with the same key.
+    pub merges_repeats: bool,
+}
+
+impl Decoding {
+    /// The decoded object, and what was dropped or is malformed.
+    pub fn run(self, object: &Node) -> (Node, Verdict) {
+        let mut decoder = Decoder { object, how: self, verdict: Verdict::default(), faults: 0, drops: 0 };
+        let readable = (self.client == Client::Flux).then(|| decoder.without_unreadable_labels()).flatten();
+        let object = readable.as_ref().unwrap_or(object);
+        let mut decoder = Decoder { object, ..decoder };
+        let mut decoded = match decoder.value(object, &Shape::Struct(self.root)) {
+            Decoded::New(node) => node,
+            Decoded::Same | Decoded::Absent => object.clone(),
+        };
+        decoded.take("status");
+        (decoded, decoder.verdict)
+    }
+
+    fn refuses_repeats(self, item: &Shape) -> bool {
+        let is_distinct = || item.inner_struct().is_some_and(|id| DISTINCT.contains(&id.name()));
+        self.client.is_server_side() || !self.merges_repeats && is_distinct()
+    }
 }
 
 enum Decoded {
@@ -46,8 +80,7 @@ enum Decoded {
 
 struct Decoder<'a> {
     object: &'a Node,
-    root: StructId,
-    unknown_fields: UnknownFields,
+    how: Decoding,
     verdict: Verdict,
     /// How many of each were met, kept or not. Each costs a search of the object.
     faults: usize,
@@ -120,7 +153,10 @@ impl Decoder<'_> {
             }
             (Shape::Struct(id), Value::Map(_)) => Some(self.structure(node, *id)),
             (Shape::Map(value), Value::Map(_)) => {
-                let edited = self.entries(node, |this, entry| this.element(&entry.value, value));
+                let edited = self.entries(node, |this, Entry { value: entry, .. }| {
+ let is_removed = this.how.client.patches() && entry.is_null() && !entry.is_unknown();
+ if is_removed { Decoded::Absent } else { this.element(entry, value) }
+});
                 Some(rebuilt(node, edited))
             }
             (Shape::List { keys, item }, Value::List(_)) => Some(self.list(node, keys, item)),
@@ -128,7 +164,7 @@ impl Decoder<'_> {
         };
         decoded.unwrap_or_else(|| {
             let hide = self.object.text_at(&["kind"]) == "Secret";
-            self.malformed(node, |_| mismatch(node, shape, hide));
+            self.malformed(node, || mismatch(node, shape, hide));
             Decoded::Absent
         })
     }
@@ -187,7 +223,7 @@ impl Decoder<'_> {
                 edited.get_or_insert_with(|| node.items().to_vec())[index] = decoded;
             }
         }
-        if !keys.is_empty() && self.faults == faults {
+        if !keys.is_empty() && self.faults == faults && self.how.refuses_repeats(shape) {
             self.list_keys(node.items(), edited.as_deref().unwrap_or(node.items()), keys, shape);
         }
         edited.map_or(Decoded::Same, |items| Decoded::New(Node::list(items, node.origin)))
@@ -207,7 +243,7 @@ impl Decoder<'_> {
                 continue;
             }
             if parts().next().is_none() && !keys.iter().any(has_default) {
-                self.malformed(written, |_| (format!("must have a `{}`", keys[0]), None));
+                self.malformed(written, || (format!("must have a `{}`", keys[0]), None));
             }
             // No built-in list has more than two keys.
             let key = [0, 1].map(|index| keys.get(index).and_then(part).and_then(Node::text));
@@ -216,7 +252,7 @@ impl Decoder<'_> {
                     let value = part(key).and_then(Node::as_scalar).map_or("(none)".into(), quote);
                     if *key == ITEM_ITSELF { value } else { format!("{key} {value}") }
                 };
-                self.malformed(written, |_| {
+                self.malformed(written, || {
                     let key = series(keys.iter().map(describe), keys.len());
                     (format!("repeats {key} of an earlier item"), None)
                 });
@@ -225,36 +261,32 @@ impl Decoder<'_> {
     }
 
     fn unknown_field(&mut self, entry: &Entry) {
-        let (object, root) = (self.object, self.root);
-        if self.unknown_fields == UnknownFields::Refused {
-            self.malformed(&entry.value, |steps| {
-                let advice = match suggest(object, root, steps) {
-                    DropReason::Misspelt(name) => Some(format!("Write `{name}`.")),
-                    DropReason::Misplaced(path) => Some(format!("Move it to `{path}`.")),
-                    _ => None,
-                };
-                ("is not a field of this kind".into(), advice)
-            });
-        } else if self.drops < FAULTS_PER_OBJECT {
-            self.drops += 1;
-            let Place { field, origin, .. } = Place::of(&entry.value, object);
-            let reason = suggest(object, root, &field.0);
-            if self.verdict.dropped.iter().all(|earlier| earlier.field != field) {
-                self.verdict.dropped.push(Dropped { field, origin, reason });
-            }
+        let is_refused = self.how.unknown_fields == UnknownFields::Refused;
+        let met = if is_refused { &mut self.faults } else { &mut self.drops };
+        *met += 1;
+        if *met > FAULTS_PER_OBJECT {
+            return;
+        }
+        let Place { field, origin, .. } = Place::of(&entry.value, self.object);
+        let unknown = Dropped { reason: suggest(self.object, self.how.root, &field.0), field, origin };
+        let Verdict { faults, dropped, .. } = &mut self.verdict;
+        if is_refused && faults.iter().all(|earlier| earlier.field != unknown.field) {
+            faults.push(unknown.as_fault());
+        } else if !is_refused && dropped.iter().all(|earlier| earlier.field != unknown.field) {
+            dropped.push(unknown);
         }
     }
 
     fn malformed(
         &mut self,
         node: &Node,
-        describe: impl FnOnce(&[Step]) -> (String, Option<String>),
+        describe: impl FnOnce() -> (String, Option<String>),
     ) {
         let faults = &mut self.verdict.faults;
         self.faults += 1;
         if self.faults <= FAULTS_PER_OBJECT {
             let Place { field, origin, .. } = Place::of(node, self.object);
-            let (problem, advice) = describe(&field.0);
+            let (problem, advice) = describe();
             if faults.iter().all(|earlier| earlier.field != field) {
                 faults.push(Fault { kind: FaultKind::Malformed, field, origin, problem, advice });
             }

@@ -1,4 +1,4 @@
-//! The way of a built-in object from Flux to storage: decoding, defaults, merging and checks.
+//! The way of a built-in object from its client to storage: decoding, defaults, merging and checks.
 
 mod apply;
 mod decode;
@@ -7,25 +7,26 @@ mod scalar;
 mod schema;
 mod suggest;
 
-pub use releases::{Refusal, Service, scope, service};
+pub use releases::{Unserved, Lookup, groups_of, look_up, scope};
 
-use super::checks::toolkit::{Kind, Review};
+use super::checks::toolkit::{Kind, Operation, Review};
 use super::checks::{self, metadata};
-use super::{Fault, FaultKind, Scope, Verdict};
+use super::{Client, Fault, FaultKind, Scope, Verdict};
 use crate::yaml::Node;
-use decode::{UnknownFields, decode};
+use decode::{Decoding, UnknownFields};
 use schema::{Resource, StructId};
 
-pub fn verdict(resource: &Resource, old: Option<&Node>, new: &Node) -> Verdict {
+pub fn verdict(resource: &Resource, client: Client, old: Option<&Node>, new: &Node) -> Verdict {
     // Flux has no Go type for the first two groups, and leaves roles alone on purpose.
-    let unknown_fields = match (resource.group, resource.kind) {
-        ("apiextensions.k8s.io" | "apiregistration.k8s.io", _) | (_, "Role" | "ClusterRole") => {
-            UnknownFields::Refused
-        }
-        _ => UnknownFields::Dropped,
-    };
+    let is_normalised = client == Client::Flux
+        && !matches!(
+            (resource.group, resource.kind),
+            ("apiextensions.k8s.io" | "apiregistration.k8s.io", _) | (_, "Role" | "ClusterRole")
+        );
+    let unknown_fields = if is_normalised { UnknownFields::Dropped } else { UnknownFields::of(client) };
+    let decoding = Decoding { root: resource.root, client, unknown_fields, merges_repeats: false };
     let checks = checks::of(resource.group, resource.kind);
-    let judge = Judge { root: resource.root, unknown_fields, checks, scope: Some(resource.scope) };
+    let judge = Judge { decoding, checks, scope: Some(resource.scope) };
     judge.verdict(old.filter(|old| old.text_at(&["apiVersion"]) == resource.api_version), new)
 }
 
@@ -33,6 +34,7 @@ pub fn verdict(resource: &Resource, old: Option<&Node>, new: &Node) -> Verdict {
 pub fn metadata_verdict(
     checks: &Kind,
     scope: Option<Scope>,
+    client: Client,
     old: Option<&Node>,
     new: &Node,
 ) -> Verdict {
@@ -40,20 +42,21 @@ pub fn metadata_verdict(
         let entries = ["kind", "metadata"].iter().filter_map(|key| object.entry(key));
         Node::map(entries.cloned().collect(), object.origin)
     };
-    let (root, unknown_fields) = (StructId::any_object(), UnknownFields::Refused);
-    Judge { root, unknown_fields, checks, scope }.verdict(old.map(head).as_ref(), &head(new))
+    let (root, unknown_fields) = (StructId::any_object(), UnknownFields::of(client));
+    let decoding = Decoding { root, client, unknown_fields, merges_repeats: false };
+    Judge { decoding, checks, scope }.verdict(old.map(head).as_ref(), &head(new))
 }
 
 struct Judge<'a> {
-    root: StructId,
-    unknown_fields: UnknownFields,
+    decoding: Decoding,
     checks: &'a Kind,
     scope: Option<Scope>,
 }
 
 impl Judge<'_> {
     fn verdict(&self, old: Option<&Node>, new: &Node) -> Verdict {
-        let (sent, mut verdict) = decode(new, self.root, self.unknown_fields);
+        let merges_repeats = old.is_some() && self.decoding.client.patches();
+ let (sent, mut verdict) = Decoding { merges_repeats, ..self.decoding }.run(new);
         if verdict.faults.is_empty() {
             verdict.faults = match old.and_then(|old| self.update(old, &sent, new)) {
                 Some(faults) if faults.is_empty() => faults,
@@ -76,18 +79,25 @@ impl Judge<'_> {
 
     /// `None` if `old` was refused itself, so that nothing is known of the live object.
     fn update(&self, old: &Node, sent: &Node, written: &Node) -> Option<Vec<Fault>> {
-        let (old_sent, decoding) = decode(old, self.root, self.unknown_fields);
+        let (old_sent, decoding) = self.decoding.run(old);
         let (mut live, faults) = self.create(old_sent.clone(), old);
         if !decoding.faults.is_empty() || !faults.is_empty() {
             return None;
         }
         (self.checks.stored)(&mut live);
         let mut object = sent.clone();
-        apply::merge(&mut object, Some(&old_sent), &live, self.root);
+        let Decoding { client, root, .. } = self.decoding;
+        let operation = if client == Client::Replace { Operation::Replace } else { Operation::Update };
+        if operation == Operation::Update {
+            apply::merge(&mut object, Some(&old_sent), &live, root, client);
+        }
+        if client.patches() {
+            apply::remove_nulled(&mut object, written);
+        }
         (self.checks.defaults)(&mut object);
         (self.checks.carry)(&mut object, &live);
 
-        let review = Review::of_update(&object, written);
+        let review = Review::of(operation, &object, written);
         self.check(&review);
         let (new, live) = (review.root(), review.root().over(&live));
         metadata::update(new.get("metadata"), live.get("metadata"));

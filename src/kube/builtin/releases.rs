@@ -65,16 +65,16 @@ const ADDED: &[(&str, &[&str], u32)] = &[
 const WEBHOOKS: &[&str] = &["MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"];
 const POLICIES: &[&str] = &["ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding"];
 
-pub enum Service {
+pub enum Lookup {
     Served(&'static Resource),
-    Refused(Refusal),
+    Refused(Unserved),
     /// Kubernetes' own, but of another release or switched off by default.
     NoSchema,
     /// Not built in.
     Foreign,
 }
 
-pub struct Refusal {
+pub struct Unserved {
     pub kind: FaultKind,
     /// The field to edit.
     pub key: &'static str,
@@ -87,8 +87,12 @@ pub fn scope(group: &str, kind: &str) -> Option<Scope> {
     found.map(|resource| resource.scope)
 }
 
+pub fn groups_of(kind: &str) -> impl Iterator<Item = &str> {
+    Resource::of_kind(kind).iter().map(|resource| resource.group)
+}
+
 /// How a cluster of release `kube` answers to this `apiVersion` and `kind`.
-pub fn service(kube: Option<Version>, api_version: &str, kind: &str) -> Service {
+pub fn look_up(kube: Option<Version>, api_version: &str, kind: &str) -> Lookup {
     let (group, version) = split_api_version(api_version);
     let namesakes = Resource::of_kind(kind);
     let not_served = |removed_in: Option<Version>, certain, problem| {
@@ -101,26 +105,26 @@ pub fn service(kube: Option<Version>, api_version: &str, kind: &str) -> Service 
         };
         let advice = replacement.map(|current| format!("Use `apiVersion: {current}`."));
         let kind = FaultKind::NotServed(not_served);
-        Service::Refused(Refusal { kind, key: "apiVersion", problem, advice })
+        Lookup::Refused(Unserved { kind, key: "apiVersion", problem, advice })
     };
 
     if let Some(resource) = namesakes.iter().find(|r| r.api_version == api_version) {
         return match kube.and_then(|kube| release(ADDED, api_version, kind).filter(|&v| kube < v)) {
             Some(added) => not_served(None, true, format!("needs Kubernetes {added} for {kind}")),
-            None => Service::Served(resource),
+            None => Lookup::Served(resource),
         };
     }
     if let Some(removed) = release(REMOVED, api_version, kind) {
         let problem = format!("is `{api_version}`, from which Kubernetes {removed} removed {kind}");
         return match kube {
-            Some(kube) if kube < removed => Service::NoSchema,
+            Some(kube) if kube < removed => Lookup::NoSchema,
             _ => not_served(Some(removed), kube.is_some() || removed <= OLDEST_SUPPORTED, problem),
         };
     }
     // The group of a CRD has a dot.
     let is_built_in = !group.contains('.') || Resource::all().iter().any(|r| r.group == group);
     if !is_built_in {
-        return Service::Foreign;
+        return Lookup::Foreign;
     }
     let is_newer = kube.is_some_and(|kube| kube > NEWEST);
     let is_preview = version.contains("alpha") || version.contains("beta");
@@ -128,7 +132,7 @@ pub fn service(kube: Option<Version>, api_version: &str, kind: &str) -> Service 
         // A recent kind may still have its previews, and any kind may gain one of a later version.
         let is_recent = release(ADDED, current.api_version, kind) >= Some(Version(1, 30));
         if is_newer || is_preview && (is_recent || !version.starts_with("v1")) {
-            return Service::NoSchema;
+            return Lookup::NoSchema;
         }
     }
     if !namesakes.is_empty() {
@@ -140,9 +144,9 @@ pub fn service(kube: Option<Version>, api_version: &str, kind: &str) -> Service 
     if is_served && (advice.is_some() || SETTLED_GROUPS.contains(&group) && !is_newer) {
         let problem = format!("is not one of the kinds of `{api_version}`");
         let kind = FaultKind::Malformed;
-        return Service::Refused(Refusal { kind, key: "kind", problem, advice });
+        return Lookup::Refused(Unserved { kind, key: "kind", problem, advice });
     }
-    Service::Foreign
+    Lookup::Foreign
 }
 
 fn release(table: &[(&str, &[&str], u32)], api_version: &str, kind: &str) -> Option<Version> {

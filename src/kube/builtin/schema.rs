@@ -105,6 +105,10 @@ impl StructId {
         Self(found.expect("types.txt has every struct that the tables name"))
     }
 
+    pub fn name(self) -> &'static str {
+ STRUCTS[self.0].name
+}
+
     pub fn members(self) -> &'static [Member] {
         let Struct { source, members, .. } = &STRUCTS[self.0];
         members.get_or_init(|| source.split(' ').filter_map(Member::parse).collect())

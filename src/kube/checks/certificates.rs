@@ -1,7 +1,7 @@
 //! CertificateSigningRequest.
 
 use super::toolkit::formats::{DNS_LABEL, DNS_SUBDOMAIN, PATH_SEGMENT, decode_base64};
-use super::toolkit::{Draft, Field, Format, Kind};
+use super::toolkit::{Fill, Field, Format, Kind};
 use crate::yaml::Node;
 
 pub const KINDS: &[Kind] =

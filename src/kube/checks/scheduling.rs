@@ -1,6 +1,6 @@
 //! PriorityClass.
 
-use super::toolkit::{Draft, Field, Kind};
+use super::toolkit::{Fill, Field, Kind};
 use crate::yaml::Node;
 
 pub const KINDS: &[Kind] =

@@ -1,43 +1,120 @@
-//! The first thing that server-side apply does: fit the object to its type. What fails here is a
-//! 500, which force does not act on. Null fits everything at this stage.
+//! The first thing that the server does: fit the object to its type. Under server-side apply what
+//! fails here is a 500, which force does not act on. Null fits everything at this stage.
 
+use super::embedded;
 use super::flaws::{Flaw, Flaws, shown};
-use super::flux::is_retired_field;
 use super::schema::{ListType, OBJECT_FIELDS, Schema, Type};
-use super::{Drift, embedded};
-use crate::kube::FaultKind;
-use crate::kube::checks::toolkit::{choice, is_unknown_key};
+use super::suggest::{Level, suggest};
+use super::wrong_type::wrong_type;
+use crate::kube::checks::toolkit::{Place, choice, is_unknown_key};
+use crate::kube::{Client, Dropped, FaultKind};
+use crate::limits::FAULTS_PER_OBJECT;
 use crate::text::HashSet;
 use crate::yaml::{Entry, Node};
 
-/// A map that holds the node under check.
-#[derive(Clone, Copy)]
-struct Level<'l> {
-    schema: &'l Schema,
-    key: &'l str,
-    outer: Option<&'l Level<'l>>,
-    /// Unknown fields pass, to be kept or pruned later. The server hands this down to all below.
-    open: bool,
+/// Returns the fields that the schema does not have, whose fate depends on the client.
+pub fn decode<'a>(
+    object: &'a Node,
+    schema: &Schema,
+    client: Client,
+    flaws: &mut Flaws<'a, '_>,
+) -> Vec<Dropped> {
+    let mut decoder = Decoder { object, client, flaws, unknown: Vec::new() };
+    decoder.value(object, schema, None, false);
+    decoder.unknown
 }
 
-pub fn decode<'a>(object: &'a Node, schema: &Schema, flaws: &mut Flaws<'a, '_>) {
-    fields(object, Level { schema, key: "", outer: None, open: schema.preserves_unknown }, flaws);
+struct Decoder<'d, 'a, 'b> {
+    object: &'a Node,
+    client: Client,
+    flaws: &'d mut Flaws<'a, 'b>,
+    unknown: Vec<Dropped>,
 }
 
-fn value<'a>(node: &'a Node, level: Level, flaws: &mut Flaws<'a, '_>) {
-    let Some(actual) = Type::of(node).filter(|_| !node.is_unknown()) else { return };
-    let schema = level.schema;
-    if !flaws.can_visit(node) {
-        return;
+impl<'a> Decoder<'_, 'a, '_> {
+    /// Where it is `open`, unknown fields pass, to be kept or pruned later. The server hands this
+    /// down to all below.
+    fn value(&mut self, node: &'a Node, schema: &Schema, outer: Option<&Level>, open: bool) {
+        let Some(actual) = Type::of(node).filter(|_| !node.is_unknown()) else { return };
+        if !self.flaws.can_visit(node) {
+            return;
+        }
+        if let Some(wanted) = schema.kind.filter(|wanted| !decodes(actual, *wanted, schema)) {
+            let flaw = wrong_type(node, wanted, schema, self.flaws.budget);
+            return self.flaws.add(Flaw { kind: FaultKind::Malformed, ..flaw });
+        }
+        let open = open || schema.preserves_unknown;
+        match actual {
+            Type::Object => self.fields(&Level { map: node, schema, outer }, node, open),
+            Type::Array => {
+                node.items().iter().for_each(|item| self.value(item, schema.item(), outer, open));
+                self.identities(node, schema);
+            }
+            _ => {}
+        }
     }
-    if let Some(wanted) = schema.kind.filter(|wanted| !decodes(actual, *wanted, schema)) {
-        return flaws.add(Flaw { kind: FaultKind::Malformed, ..wrong_type(node, wanted) });
+
+    fn fields(&mut self, level: &Level, map: &'a Node, open: bool) {
+        let schema = level.schema;
+        for entry in map.entries() {
+            let key = entry.key.as_str();
+            // Metadata is judged apart, and Flux sends no status.
+            if schema.is_root && (OBJECT_FIELDS.contains(&key) || key == "status") {
+                continue;
+            }
+            if schema.embedded
+                && let Some(field) = embedded::SCHEMA.property(key)
+            {
+                self.value(&entry.value, field, Some(level), false);
+            } else if let Some(field) = schema.entry(key) {
+                self.value(&entry.value, field, Some(level), open);
+            } else if !open && !schema.properties.is_empty() && !is_unknown_key(key) {
+                self.unknown_field(entry, level);
+            }
+        }
     }
-    let level = Level { open: level.open || schema.preserves_unknown, ..level };
-    match actual {
-        Type::Object => fields(node, level, flaws),
-        Type::Array => items(node, level, flaws),
-        _ => {}
+
+    fn unknown_field(&mut self, entry: &'a Entry, level: &Level) {
+        let budget = self.flaws.budget;
+        let _ = budget.spend(level.schema.properties.len() * (1 + level.map.entries().len() / 4));
+        if self.flaws.can_visit(&entry.value) && self.unknown.len() < FAULTS_PER_OBJECT {
+            let Place { field, origin, .. } = Place::of(&entry.value, self.object);
+            if self.unknown.iter().all(|earlier| earlier.field != field) {
+                let reason = suggest(entry, &field, level, self.flaws.drift, budget);
+                self.unknown.push(Dropped { field, origin, reason });
+            }
+        }
+    }
+
+    /// The items of a set or a keyed list must differ.
+    fn identities(&mut self, list: &'a Node, schema: &Schema) {
+        if schema.list == ListType::Atomic {
+            return;
+        }
+        let mut seen = HashSet::default();
+        for item in list.items().iter().filter(|item| !is_uncertain(item, &schema.list)) {
+            let identity = schema.identity(item);
+            if self.flaws.budget.spend(identity.len()).is_err() {
+                return;
+            }
+            let problem = match &schema.list {
+                _ if !self.client.is_server_side() && identity.iter().all(Option::is_none) => continue,
+                _ if item.is_null() => "must not be null".to_owned(),
+                ListType::Set if item.as_scalar().is_none() => {
+                    "must be a single value: server-side apply knows no sets of maps or lists"
+                        .to_owned()
+                }
+                ListType::Map(keys) if identity.iter().all(Option::is_none) => {
+                    format!("must have {}, which tells the items apart", choice(keys))
+                }
+                _ if seen.insert(identity) => continue,
+                ListType::Map(keys) => {
+                    format!("has the same `{}` as an earlier item", keys.join("` and `"))
+                }
+                _ => format!("repeats {}, which must be unique", shown(item)),
+            };
+            self.flaws.add(Flaw::new(FaultKind::Malformed, item, problem));
+        }
     }
 }
 
@@ -50,120 +127,6 @@ fn decodes(actual: Type, wanted: Type, schema: &Schema) -> bool {
             !matches!(actual, Type::Object | Type::Array)
         }
         _ => wanted.admits(actual),
-    }
-}
-
-pub fn wrong_type(node: &Node, wanted: Type) -> Flaw<'_> {
-    let text = node.text().map_or("", |text| text.as_str());
-    let (found, advice) = match (wanted, Type::of(node)) {
-        (Type::String, Some(Type::Integer | Type::Number | Type::Boolean)) => {
-            ("", Some("Put it in quotes."))
-        }
-        (Type::Integer | Type::Number, Some(Type::String)) if text.parse::<f64>().is_ok() => {
-            ("the string ", Some("Remove the quotes."))
-        }
-        (Type::Boolean, Some(Type::String)) if matches!(text, "true" | "false") => {
-            ("the string ", Some("Remove the quotes."))
-        }
-        (Type::Array, Some(Type::Object)) => ("", Some("Start each item with `- `.")),
-        (_, None) => ("", Some("Give it a value or remove the line.")),
-        _ => ("", None),
-    };
-    Flaw::invalid(node, format!("must be {}, not {found}{}", wanted.in_words(), shown(node)))
-        .advising(advice.map(str::to_owned))
-}
-
-fn fields<'a>(map: &'a Node, level: Level, flaws: &mut Flaws<'a, '_>) {
-    let schema = level.schema;
-    for entry in map.entries() {
-        let key = entry.key.as_str();
-        let inner = |schema| Level { schema, key, outer: Some(&level), open: level.open };
-        // Metadata is judged apart, and Flux sends no status.
-        if schema.is_root && (OBJECT_FIELDS.contains(&key) || key == "status") {
-            continue;
-        }
-        if schema.embedded
-            && let Some(field) = embedded::SCHEMA.property(key)
-        {
-            value(&entry.value, Level { open: false, ..inner(field) }, flaws);
-        } else if let Some(field) = schema.entry(key) {
-            value(&entry.value, inner(field), flaws);
-        } else if !level.open && !schema.properties.is_empty() && !is_unknown_key(key) {
-            unknown_field(entry, map, level, flaws);
-        }
-    }
-}
-
-fn unknown_field<'a>(entry: &'a Entry, map: &Node, level: Level, flaws: &mut Flaws<'a, '_>) {
-    let key = entry.key.as_str();
-    let _ = flaws.budget.spend(level.schema.properties.len() * (1 + map.entries().len() / 4));
-    if !flaws.can_visit(&entry.value) {
-        return;
-    }
-    let unused = level.schema.property_names().filter(|name| map.get(name).is_none());
-    let meant = flaws.budget.nearest(key, unused);
-    if meant.is_none() && flaws.drift != Drift::None && !is_retired_field(key) {
-        return flaws
-            .give_up(|| format!("`{key}` is no field of the Flux releases that kcheck knows"));
-    }
-    let advice = meant
-        .map(|name| format!("Write `{name}`."))
-        .or_else(|| home(key, level).map(|home| format!("It belongs {home}.")))
-        .or_else(|| Some("Remove it.".into()));
-    let flaw = Flaw::new(FaultKind::Malformed, &entry.value, "is not a field of this kind");
-    flaws.add(flaw.advising(advice));
-}
-
-/// Where a field of this name exists nearby: up to two levels down, or at any level above.
-fn home(key: &str, level: Level) -> Option<String> {
-    let holds = |schema: &Schema| schema.property(key).or(schema.item().property(key)).is_some();
-    let children = || level.schema.properties.iter().filter(|(name, _)| name != "status");
-    let above = || {
-        let mut levels = std::iter::successors(level.outer, |level| level.outer);
-        levels.find(|level| holds(level.schema)).map(|level| match level.key {
-            "" => "at the top level".to_owned(),
-            holder => format!("further out, under `{holder}`"),
-        })
-    };
-    let child =
-        || children().find(|(_, child)| holds(child)).map(|(name, _)| format!("under `{name}`"));
-    let grandchild = || {
-        children().find_map(|(name, child)| {
-            let (inner, _) = child.properties.iter().find(|(_, inner)| holds(inner))?;
-            Some(format!("under `{name}.{inner}`"))
-        })
-    };
-    above().or_else(child).or_else(grandchild)
-}
-
-fn items<'a>(list: &'a Node, level: Level, flaws: &mut Flaws<'a, '_>) {
-    let schema = level.schema;
-    let mut seen = HashSet::default();
-    for item in list.items() {
-        value(item, Level { schema: schema.item(), ..level }, flaws);
-        if schema.list == ListType::Atomic || is_uncertain(item, &schema.list) {
-            continue;
-        }
-        let identity = schema.identity(item);
-        if flaws.budget.spend(identity.len()).is_err() {
-            return;
-        }
-        let problem = match &schema.list {
-            _ if item.is_null() => "must not be null".to_owned(),
-            ListType::Set if item.as_scalar().is_none() => {
-                "must be a single value: server-side apply knows no sets of maps or lists"
-                    .to_owned()
-            }
-            ListType::Map(keys) if identity.iter().all(Option::is_none) => {
-                format!("must have {}, which tells the items apart", choice(keys))
-            }
-            _ if seen.insert(identity) => continue,
-            ListType::Map(keys) => {
-                format!("has the same `{}` as an earlier item", keys.join("` and `"))
-            }
-            _ => format!("repeats {}, which must be unique", shown(item)),
-        };
-        flaws.add(Flaw::new(FaultKind::Malformed, item, problem));
     }
 }
 

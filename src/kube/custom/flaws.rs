@@ -4,7 +4,7 @@ use super::Drift;
 use super::budget::Budget;
 use super::schema::Type;
 use crate::kube::checks::toolkit::{Review, quote};
-use crate::kube::{Fault, FaultKind};
+use crate::kube::{Doubt, FaultKind, Verdict};
 use crate::limits::FAULTS_PER_OBJECT;
 use crate::text::Text;
 use crate::yaml::Node;
@@ -20,6 +20,8 @@ pub struct Flaw<'a> {
     pub advice: Option<String>,
     /// It stands even where the value has not changed.
     pub firm: bool,
+    /// Another release of the schema may well allow it.
+    pub doubtful: bool,
 }
 
 /// The state of judging one object.
@@ -35,7 +37,8 @@ pub struct Flaws<'a, 'b> {
 
 impl<'a> Flaw<'a> {
     pub fn new(kind: FaultKind, node: &'a Node, problem: impl Into<String>) -> Self {
-        Self { node, below: &[], kind, problem: problem.into(), advice: None, firm: false }
+        let problem = problem.into();
+ Self { node, below: &[], kind, problem, advice: None, firm: false, doubtful: false }
     }
 
     pub fn invalid(node: &'a Node, problem: impl Into<String>) -> Self {
@@ -73,18 +76,20 @@ impl<'a, 'b> Flaws<'a, 'b> {
     }
 
     /// The faults in `object`, which was made from `written`.
-    pub fn faults(self, object: &Node, written: &Node) -> Vec<Fault> {
+    pub fn verdict(self, object: &Node, written: &Node) -> Verdict {
         if self.found.is_empty() {
-            return Vec::new();
+            return Verdict::default();
         }
-        let review = Review::new(object, written);
+        let [certain, doubtful] = [(); 2].map(|()| Review::new(object, written));
         for flaw in self.found.into_iter().take(FAULTS_PER_OBJECT) {
-            let holder = review.root().over(flaw.node);
+            let is_doubtful = flaw.doubtful && self.drift == Drift::Published;
+            let holder = if is_doubtful { &doubtful } else { &certain }.root().over(flaw.node);
             let field = flaw.below.iter().fold(holder, |field, key| field.get(key));
             let field = if field.is_unknown() { holder } else { field };
             field.report(flaw.kind, flaw.problem, flaw.advice);
         }
-        review.finish()
+        let doubts = doubtful.finish().into_iter().map(|fault| (fault, Doubt::Schema)).collect();
+        Verdict { faults: certain.finish(), doubts, ..Verdict::default() }
     }
 }
 

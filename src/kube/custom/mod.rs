@@ -4,33 +4,40 @@
 //! merges and defaults it, and [`validate`] runs the schema's checks and the [`cel`] rules.
 
 mod budget;
-mod catalog;
 pub mod cel;
+mod crds;
 mod decode;
 mod embedded;
 mod flaws;
-mod flux;
+pub mod flux;
 mod formats;
+mod json_schema;
 mod pattern;
+mod published;
 mod resource;
 mod schema;
 mod store;
+mod suggest;
 #[cfg(test)]
 mod tests;
 mod validate;
+mod wrong_type;
 
 pub use budget::Budget;
-pub use catalog::Catalog;
+pub use crds::Crds;
+pub use published::{Catalog, Precedents, Published, Unavailable};
 pub use embedded::KIND_NAME;
 pub use pattern::is_invalid_pattern;
 pub use resource::{Drift, Resource, default_problem};
 pub use schema::{Schema, Type};
 
-use super::builtin::Refusal;
+use super::builtin::Unserved;
 
-pub enum Service<'c> {
+pub enum Lookup<'c> {
     Served(Resource<'c>),
-    Refused(Refusal),
-    /// No CRD is known for it.
+    Refused(Unserved),
+    /// The kind is known, but not what this version of it takes.
+    NoSchema,
+    /// This source does not have the kind.
     Foreign,
 }

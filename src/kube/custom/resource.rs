@@ -4,19 +4,22 @@ use std::ptr;
 
 use super::budget::Budget;
 use super::decode::decode;
+use super::flux::is_retired_field;
 use super::flaws::{Flaw, Flaws};
 use super::schema::Schema;
-use super::store::{first_pruned, merged, stored};
+use super::store::{Nulls, first_pruned, merged, stored};
 use super::validate::validate;
 use crate::kube::builtin::metadata_verdict;
-use crate::kube::checks::toolkit::{Draft, Kind, Review};
-use crate::kube::{Answer, Fault, FaultKind, Scope, Unchecked, Verdict};
-use crate::yaml::{Node, Scalar, Tag, Value};
+use crate::kube::checks::toolkit::{Fill, Kind, Review};
+use crate::kube::{
+    Answer, Client, Doubt, DropReason, Dropped, Fault, FaultKind, Scope, Unchecked, Verdict,
+};
+use crate::yaml::{FieldPath, Node, Scalar, Tag, Value};
 
 /// One served version of a CRD.
 pub struct Resource<'c> {
     pub schema: &'c Schema,
-    pub scope: Scope,
+    pub scope: Option<Scope>,
     pub subresources: Option<&'c Node>,
     pub drift: Drift,
 }
@@ -26,65 +29,149 @@ pub struct Resource<'c> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Drift {
     None,
-    Older,
-    Newer,
+    /// The cluster has an older release of this product.
+    Older(&'static str),
+    /// It has a newer one, or may have.
+    Newer(&'static str),
+    /// The schema is from a catalogue, which follows no release in particular.
+    Published,
 }
 
-/// The judging of one object, which all draws on one budget.
-struct Trial<'t> {
-    resource: &'t Resource<'t>,
-    budget: Budget,
-    unchecked: Option<String>,
-}
-
-impl Resource<'_> {
-    pub fn verdict(&self, old: Option<&Node>, new: &Node) -> Verdict {
-        // What a conversion webhook makes of another version cannot be known.
-        let old = old.filter(|old| old.get("apiVersion") == new.get("apiVersion"));
-        let mut trial = Trial { resource: self, budget: Budget::default(), unchecked: None };
-        let body = Verdict { faults: trial.run(old, new), ..Verdict::default() };
-        let head = metadata_verdict(&Kind::CUSTOM, Some(self.scope), old, new);
-        Verdict { not_checked: trial.unchecked.map(Unchecked::Rule), ..graver(head, body) }
+impl Drift {
+    /// The product, if the schema is known to be of another release. What may differ between
+    /// releases is then not checked.
+    pub(super) fn product(self) -> Option<&'static str> {
+        match self {
+            Self::Older(product) | Self::Newer(product) => Some(product),
+            Self::None | Self::Published => None,
+        }
     }
 }
 
-impl Trial<'_> {
-    fn run(&mut self, old: Option<&Node>, new: &Node) -> Vec<Fault> {
-        let malformed = self.decode(new);
-        if !malformed.is_empty() {
-            return malformed;
+/// Whether the cluster is known to accept this problem in this field.
+type Excuse<'e> = &'e dyn Fn(&FieldPath, &str) -> bool;
+
+/// The judging of one object, which all draws on one budget.
+struct Judge<'j> {
+    resource: &'j Resource<'j>,
+    client: Client,
+    is_excused: Excuse<'j>,
+    budget: Budget,
+    unchecked: Option<String>,
+    /// Fields that the cluster may have, though the schema lacks them.
+    unfamiliar: Vec<FieldPath>,
+}
+
+impl Resource<'_> {
+    pub fn verdict(&self, client: Client, old: Option<&Node>, new: &Node) -> Verdict {
+        self.verdict_excusing(client, old, new, &|_, _| false)
+    }
+
+    pub(super) fn verdict_excusing(
+        &self,
+        client: Client,
+        old: Option<&Node>,
+        new: &Node,
+        is_excused: Excuse,
+    ) -> Verdict {
+        // What a conversion webhook makes of another version cannot be known.
+        let old = old.filter(|old| old.get("apiVersion") == new.get("apiVersion"));
+        let mut judge = Judge::new(self, client, is_excused);
+        let body = judge.run(old, new);
+        let head = metadata_verdict(&Kind::CUSTOM, self.scope, client, old, new);
+        Verdict { not_checked: judge.unchecked.map(Unchecked::Rule), ..graver(head, body) }
+    }
+
+    /// All that the schema has against an object, of whichever stage.
+    pub(super) fn objections(&self, object: &Node) -> impl Iterator<Item = Fault> + use<> {
+        let mut judge = Judge::new(self, Client::ServerSide, &|_, _| false);
+        [judge.decode(object), judge.create(object)].into_iter().flat_map(|verdict| {
+            verdict.faults.into_iter().chain(verdict.doubts.into_iter().map(|(fault, _)| fault))
+        })
+    }
+}
+
+impl<'j> Judge<'j> {
+    fn new(resource: &'j Resource<'j>, client: Client, is_excused: Excuse<'j>) -> Self {
+        let (budget, unfamiliar) = (Budget::default(), Vec::new());
+        Self { resource, client, is_excused, budget, unchecked: None, unfamiliar }
+    }
+
+    fn run(&mut self, old: Option<&Node>, new: &Node) -> Verdict {
+        let mut verdict = self.decode(new);
+        if verdict.faults.is_empty() {
+            let mut validated = match old {
+                Some(old) => self.change(old, new),
+                None => self.create(new),
+            };
+            verdict.faults = validated.faults;
+            verdict.doubts.append(&mut validated.doubts);
         }
-        let Some(old) = old else { return self.create(new) };
-        let mut refused = self.update(old, new);
+        verdict
+    }
+
+    /// Tells an update that is invalid from one that only the live object stands in the way of.
+    fn change(&mut self, old: &Node, new: &Node) -> Verdict {
+        let mut verdict = self.update(old, new);
+        let refused = &mut verdict.faults;
         if refused.is_empty() {
-            return refused;
+            return verdict;
         }
-        let mut afresh = self.create(new);
+        let mut afresh = self.create(new).faults;
         if !afresh.is_empty() {
             afresh.retain(|fault| refused.iter().all(|earlier| earlier.field != fault.field));
             refused.append(&mut afresh);
-        } else if self.decode(old).is_empty() && self.create(old).is_empty() {
+        } else if self.decode(old).faults.is_empty() && self.create(old).faults.is_empty() {
             refused.iter_mut().for_each(|fault| fault.kind = FaultKind::Immutable);
         } else {
             // The change mends an object that may never have reached the cluster.
             refused.clear();
         }
-        refused
+        verdict
     }
 
-    fn decode(&mut self, object: &Node) -> Vec<Fault> {
+    fn decode(&mut self, object: &Node) -> Verdict {
         let mut flaws = Flaws::new(&self.budget, self.resource.drift);
-        decode(object, self.resource.schema, &mut flaws);
+        let unknown = decode(object, self.resource.schema, self.client, &mut flaws);
         self.unchecked = self.unchecked.take().or(flaws.unchecked.take());
-        flaws.faults(object, object)
+        let mut verdict = self.without_excused(flaws.verdict(object, object));
+        for field in unknown {
+            self.unknown_field(field, &mut verdict);
+        }
+        verdict
     }
 
-    fn create(&mut self, written: &Node) -> Vec<Fault> {
+    fn unknown_field(&mut self, field: Dropped, verdict: &mut Verdict) {
+        let (drift, fault) = (self.resource.drift, field.as_fault());
+        let is_mistake = match field.reason {
+            DropReason::Misspelt(_) => true,
+            DropReason::Misplaced(_) if drift == Drift::Published => true,
+            _ => drift == Drift::None || drift != Drift::Published && is_retired_field(field.key()),
+        };
+        let is_excused = (self.is_excused)(&fault.field, &fault.problem);
+        if is_excused || !is_mistake {
+            self.unfamiliar.push(field.field.clone());
+        }
+        match drift.product() {
+            _ if is_excused => {}
+            Some(product) if !is_mistake => {
+                let key = field.key();
+                let why = || format!("`{key}` is no field of the {product} releases that kcheck knows");
+                self.unchecked.get_or_insert_with(why);
+            }
+            _ if !is_mistake => verdict.doubts.push((fault, Doubt::Schema)),
+            _ if self.client.is_strict() => verdict.faults.push(fault),
+            _ => verdict.dropped.push(field),
+        }
+    }
+
+    fn create(&mut self, written: &Node) -> Verdict {
         self.validate(&self.stored(written), None, written)
     }
 
-    fn update(&mut self, old: &Node, written: &Node) -> Vec<Fault> {
-        let applied = merged(written, old, self.resource.schema);
+    fn update(&mut self, old: &Node, written: &Node) -> Verdict {
+        let applied = self.client.is_server_side().then(|| merged(written, old, self.resource.schema));
+        let applied = applied.flatten();
         let mut objects = [applied.as_ref().unwrap_or(written), old].map(|sent| self.stored(sent));
         // Only a rule on the whole object can see the status that controllers have written since.
         if !self.resource.schema.rules.is_empty() {
@@ -95,24 +182,40 @@ impl Trial<'_> {
         self.validate(&objects[0], Some(&objects[1]), written)
     }
 
-    /// Flux sends no status, and the server keeps a default one only if it is no subresource.
+    /// Flux sends no status, and the server keeps a default one only if it is no subresource. A
+    /// catalogue does not say, but it nearly always is one.
     fn stored(&self, sent: &Node) -> Node {
-        let mut object = stored(sent.clone().unset("status"), self.resource.schema, &self.budget);
-        if self.resource.subresources.is_some_and(|all| all.get("status").is_some()) {
+        let Resource { schema, subresources, drift, .. } = self.resource;
+        let nulls = Nulls::of(self.client);
+        let mut object = stored(sent.clone().unset("status"), schema, nulls, &self.budget);
+        if *drift == Drift::Published || subresources.is_some_and(|all| all.get("status").is_some()) {
             object.unset("status");
         }
         object
     }
 
-    fn validate(&mut self, object: &Node, live: Option<&Node>, written: &Node) -> Vec<Fault> {
+    fn validate(&mut self, object: &Node, live: Option<&Node>, written: &Node) -> Verdict {
         let mut flaws = Flaws::new(&self.budget, self.resource.drift);
         validate(object, live, self.resource.schema, &mut flaws);
         self.unchecked = self.unchecked.take().or(flaws.unchecked.take());
-        let faults = flaws.faults(object, written);
-        match self.resource.subresources.and_then(|all| all.get("scale")) {
-            Some(scale) if faults.is_empty() => replicas(scale, object, written),
-            _ => faults,
+        let mut verdict = self.without_excused(flaws.verdict(object, written));
+        if let Some(scale) = self.resource.subresources.and_then(|all| all.get("scale"))
+            && verdict.faults.is_empty()
+        {
+            verdict.faults = replicas(scale, object, written);
         }
+        verdict
+    }
+
+    /// What holds an unfamiliar field was judged without it, and so not fairly.
+    fn without_excused(&self, mut verdict: Verdict) -> Verdict {
+        let stands = |fault: &Fault| {
+            !self.unfamiliar.iter().any(|field| field.starts_with(&fault.field))
+                && !(self.is_excused)(&fault.field, &fault.problem)
+        };
+        verdict.faults.retain(stands);
+        verdict.doubts.retain(|(fault, _)| stands(fault));
+        verdict
     }
 }
 
@@ -138,6 +241,8 @@ fn graver(mut head: Verdict, mut body: Verdict) -> Verdict {
         body.faults.retain(|fault| head.faults.iter().all(|earlier| earlier.field != fault.field));
         head.faults.append(&mut body.faults);
     }
+    head.dropped.append(&mut body.dropped);
+    head.doubts.append(&mut body.doubts);
     head
 }
 
@@ -153,6 +258,6 @@ pub fn default_problem(schema: &Schema, budget: &Budget) -> Option<String> {
     if ptr::eq(first.node, default) && first.below.is_empty() {
         return Some(first.problem.clone());
     }
-    let fault = flaws.faults(default, default).into_iter().next()?;
+    let fault = flaws.verdict(default, default).faults.into_iter().next()?;
     Some(format!("holds a value whose `{}` {}", fault.field, fault.problem))
 }

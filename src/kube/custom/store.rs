@@ -1,64 +1,91 @@
 //! From the manifest to the object that the server validates: merged with the live one, defaulted
 //! and pruned. Untouched parts stay shared with the manifest.
 
-use super::budget::Budget;
+use std::convert::Infallible;
+
+use super::budget::{Budget, Exhausted};
+use crate::kube::Client;
 use super::schema::{Identity, ListType, OBJECT_FIELDS, Schema, Type, respelt};
 use crate::kube::checks::toolkit::is_unknown_key;
 use crate::repo::Origin;
 use crate::text::HashMap;
 use crate::yaml::{Entry, Node};
 
+/// Which of a map's nulls are gone by the time that the server validates it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Nulls {
+    Kept,
+    DroppedUnlessNullable,
+    Dropped,
+}
+
+impl Nulls {
+    pub fn of(client: Client) -> Self {
+        match client {
+            _ if client.is_server_side() => Self::Kept,
+            _ if client.patches() => Self::Dropped,
+            _ => Self::DroppedUnlessNullable,
+        }
+    }
+
+    fn drops(self, entry: &Entry, schema: &Schema) -> bool {
+        let is_nullable = || schema.entry(&entry.key).is_none_or(|field| field.nullable);
+        entry.value.is_null()
+            && (self == Self::Dropped || self == Self::DroppedUnlessNullable && !is_nullable())
+    }
+}
+
 /// The object with its defaults, and without the unknown fields that got past decoding.
-pub fn stored(object: &Node, schema: &Schema, budget: &Budget) -> Node {
-    settle(object, schema, budget).unwrap_or_else(|| object.clone())
+pub fn stored(object: &Node, schema: &Schema, nulls: Nulls, budget: &Budget) -> Node {
+    settle(object, schema, nulls, budget).ok().flatten().unwrap_or_else(|| object.clone())
 }
 
 /// `None` if the node stays as it is.
-fn settle(node: &Node, schema: &Schema, budget: &Budget) -> Option<Node> {
-    budget.spend(1).ok()?;
+fn settle(
+    node: &Node,
+    schema: &Schema,
+    nulls: Nulls,
+    budget: &Budget,
+) -> Result<Option<Node>, Exhausted> {
+    budget.spend(1)?;
     if let (true, false, Some(default)) = (node.is_null(), schema.nullable, &schema.default) {
-        return Some(default_of(default, schema, budget));
+        return Ok(Some(default_of(default, schema, budget)));
     }
     if node.as_scalar().is_some() {
-        return respelt(node);
+        return Ok(respelt(node));
     }
-    let mut changed: Option<Node> = None;
-    if let Some(items) = &schema.items {
-        for (index, item) in node.items().iter().enumerate() {
-            if let Some(item) = settle(item, items, budget) {
-                changed.get_or_insert_with(|| node.clone()).as_list_mut()?[index] = item;
-            }
+    let mut changed = node.rewrite_children(|entry, child| {
+        let inner = match entry {
+            Some(entry) => schema.entry(&entry.key).filter(|_| !is_own(&entry.key, schema)),
+            None => schema.items.as_deref(),
+        };
+        inner.map_or(Ok(None), |inner| settle(child, inner, nulls, budget))
+    })?;
+    let goes = |entry: &Entry| is_pruned(entry, schema) || nulls.drops(entry, schema);
+    remove_entries(node, &mut changed, goes);
+    for (name, field, default) in schema.defaults().filter(|_| node.as_map().is_some()) {
+        budget.spend(node.entries().len() / 4)?;
+        if changed.as_ref().unwrap_or(node).get(name).is_none() {
+            changed.get_or_insert_with(|| node.clone()).put(name, default_of(default, field, budget));
         }
     }
-    if node.as_map().is_none() {
-        return changed;
-    }
-    for (index, entry) in node.entries().iter().enumerate().filter(|(_, e)| !is_own(&e.key, schema))
+    Ok(changed)
+}
+
+/// Removes entries from the changed copy of `node`, which is made only if one goes.
+fn remove_entries(node: &Node, changed: &mut Option<Node>, goes: impl Fn(&Entry) -> bool) {
+    if changed.as_ref().unwrap_or(node).entries().iter().any(&goes)
+        && let Some(map) = changed.get_or_insert_with(|| node.clone()).as_map_mut()
     {
-        let field = schema.entry(&entry.key);
-        if let Some(value) = field.and_then(|field| settle(&entry.value, field, budget)) {
-            changed.get_or_insert_with(|| node.clone()).as_map_mut()?.entries[index].value = value;
-        }
+        map.entries.retain(|entry| !goes(entry));
     }
-    if node.entries().iter().any(|entry| is_pruned(&entry.key, schema)) {
-        let entries = &mut changed.get_or_insert_with(|| node.clone()).as_map_mut()?.entries;
-        entries.retain(|entry| !is_pruned(&entry.key, schema));
-    }
-    for (name, field, default) in schema.defaults() {
-        budget.spend(node.entries().len() / 4).ok()?;
-        if node.get(name).is_none() {
-            let entry = Entry::new(name, default_of(default, field, budget));
-            changed.get_or_insert_with(|| node.clone()).as_map_mut()?.entries.push(entry);
-        }
-    }
-    changed
 }
 
 fn is_own(key: &str, schema: &Schema) -> bool {
     (schema.is_root || schema.embedded) && OBJECT_FIELDS.contains(&key)
 }
 
-fn is_pruned(key: &str, schema: &Schema) -> bool {
+fn is_pruned(Entry { key, .. }: &Entry, schema: &Schema) -> bool {
     let is_closed = !schema.preserves_unknown && schema.kind == Some(Type::Object);
     is_closed && schema.entry(key).is_none() && !is_own(key, schema) && !is_unknown_key(key)
 }
@@ -67,14 +94,14 @@ fn is_pruned(key: &str, schema: &Schema) -> bool {
 pub fn first_pruned<'n>(node: &'n Node, schema: &Schema) -> Option<&'n Entry> {
     let in_entry = |entry: &'n Entry| match schema.entry(&entry.key) {
         Some(field) if !is_own(&entry.key, schema) => first_pruned(&entry.value, field),
-        _ => is_pruned(&entry.key, schema).then_some(entry),
+        _ => is_pruned(entry, schema).then_some(entry),
     };
     let in_items = || node.items().iter().find_map(|item| first_pruned(item, schema.item()));
     node.entries().iter().find_map(in_entry).or_else(in_items)
 }
 
 fn default_of(default: &Node, schema: &Schema, budget: &Budget) -> Node {
-    let value = settle(default, schema, budget).unwrap_or_else(|| default.clone());
+    let value = stored(default, schema, Nulls::Kept, budget);
     Node { origin: Origin::NONE, ..value }
 }
 
@@ -96,28 +123,20 @@ pub fn merged(new: &Node, old: &Node, schema: &Schema) -> Option<Node> {
             (false, false) => None,
         };
     }
-    let mut changed: Option<Node> = None;
     let earlier = Counterparts::new(old, schema);
-    for (index, entry) in new.entries().iter().enumerate() {
-        if let (Some(old), Some(field)) = (earlier.of_key(&entry.key), schema.entry(&entry.key))
-            && let Some(value) = merged(&entry.value, old, field)
-        {
-            changed.get_or_insert_with(|| new.clone()).as_map_mut()?.entries[index].value = value;
-        }
-    }
+    let Ok(mut changed) = new.rewrite_children(|entry, child| {
+        let counterpart = match entry {
+            Some(Entry { key, .. }) => earlier.of_key(key).zip(schema.entry(key)),
+            None => earlier.of_item(child).zip(Some(schema.item())),
+        };
+        Ok::<_, Infallible>(counterpart.and_then(|(old, schema)| merged(child, old, schema)))
+    });
     let is_emptied = |entry: &Entry| {
         entry.value.as_list().is_some_and(<[_]>::is_empty)
             && schema.entry(&entry.key).is_some_and(|list| list.list != ListType::Atomic)
             && earlier.of_key(&entry.key).is_some_and(|old| !old.items().is_empty())
     };
-    if new.entries().iter().any(is_emptied) {
-        changed.get_or_insert_with(|| new.clone()).as_map_mut()?.entries.retain(|e| !is_emptied(e));
-    }
-    for (index, item) in new.items().iter().enumerate() {
-        if let Some(item) = earlier.of_item(item).and_then(|old| merged(item, old, schema.item())) {
-            changed.get_or_insert_with(|| new.clone()).as_list_mut()?[index] = item;
-        }
-    }
+    remove_entries(new, &mut changed, is_emptied);
     changed
 }
 
@@ -143,8 +162,9 @@ impl<'a> Counterparts<'a> {
         self.by_key.get(key).copied()
     }
 
-    pub fn of_item(&self, item: &'a Node) -> Option<&'a Node> {
+    pub fn of_item(&self, item: &Node) -> Option<&'a Node> {
         let any = !self.by_identity.is_empty();
-        any.then(|| self.by_identity.get(&self.schema.identity(item)).copied())?
+        let by_identity: &HashMap<Identity, &'a Node> = &self.by_identity;
+ any.then(|| by_identity.get(&self.schema.identity(item)).copied())?
     }
 }

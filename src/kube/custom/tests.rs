@@ -1,5 +1,6 @@
 //! What no recorded verdict can show: unknown values, other releases of Flux, limits and wording.
 
+use crate::kube::Client;
 use crate::kube::{Answer, FaultKind, Scope, Server, Unchecked, Verdict, Version};
 use crate::limits::CEL_DEPTH;
 use crate::repo::Origin;
@@ -39,8 +40,8 @@ fn crd(group: &str, kind: &str, spec_schema: &str) -> Node {
 
 fn change(schema: &str, old: Option<&str>, new: &str) -> Verdict {
     let widget = |spec| object("example.com/v1", "Widget", spec);
-    let server = Server::new(None, None, vec![crd("example.com", "Widget", schema)]);
-    server.verdict(old.map(widget).as_ref(), &widget(new))
+    let server = Server::with_crds(None, None, vec![crd("example.com", "Widget", schema)]);
+    server.verdict(Client::Flux, old.map(widget).as_ref(), &widget(new))
 }
 
 fn ruled(rule: &str) -> String {
@@ -53,7 +54,7 @@ fn ruled(rule: &str) -> String {
 fn kustomization(flux: Option<Version>, fields: &str) -> Verdict {
     let spec = format!("{{interval: 1m, sourceRef: {{kind: GitRepository, name: a}}, {fields}}}");
     let object = object("kustomize.toolkit.fluxcd.io/v1", "Kustomization", &spec);
-    Server::new(None, flux, Vec::new()).verdict(None, &object)
+    Server::with_crds(None, flux, Vec::new()).verdict(Client::Flux, None, &object)
 }
 
 fn words(verdict: &Verdict) -> Vec<String> {
@@ -199,7 +200,7 @@ fn another_release_of_flux_is_held_only_to_what_cannot_differ() {
 fn a_removal_is_certain_only_if_no_release_in_question_serves_the_version() {
     let certain = |flux, api_version| {
         let object = object(api_version, "HelmRelease", "{}");
-        let verdict = Server::new(None, flux, Vec::new()).verdict(None, &object);
+        let verdict = Server::with_crds(None, flux, Vec::new()).verdict(Client::Flux, None, &object);
         verdict.faults.first().map(|fault| match &fault.kind {
             FaultKind::NotServed(gone) => gone.certain,
             other => panic!("{other:?}"),
@@ -216,11 +217,11 @@ fn a_removal_is_certain_only_if_no_release_in_question_serves_the_version() {
 #[test]
 fn the_last_crd_of_a_kind_wins_even_over_that_of_flux() {
     let (group, kind) = ("kustomize.toolkit.fluxcd.io", "Kustomization");
-    assert_eq!(Server::new(None, None, Vec::new()).scope(group, kind), Some(Scope::Namespaced));
+    assert_eq!(Server::with_crds(None, None, Vec::new()).scope(group, kind), Some(Scope::Namespaced));
     let crds = ["{type: integer}", "{type: string}"].map(|schema| crd(group, kind, schema));
-    let server = Server::new(None, None, crds.into());
+    let server = Server::with_crds(None, None, crds.into());
     assert_eq!(server.scope(group, kind), Some(Scope::Cluster));
-    assert_passes(server.verdict(None, &object(&format!("{group}/v1"), kind, "text")));
+    assert_passes(server.verdict(Client::Flux, None, &object(&format!("{group}/v1"), kind, "text")));
 }
 
 #[test]
@@ -229,7 +230,7 @@ fn an_alert_can_name_the_kinds_of_the_flux_operator() {
         let spec =
             format!("{{providerRef: {{name: a}}, eventSources: [{{kind: {kind}, name: a}}]}}");
         let alert = object("notification.toolkit.fluxcd.io/v1beta3", "Alert", &spec);
-        Server::new(None, None, Vec::new()).verdict(None, &alert).answer()
+        Server::with_crds(None, None, Vec::new()).verdict(Client::Flux, None, &alert).answer()
     };
     assert_eq!((answer("FluxInstance"), answer("Deployment")), (Answer::Accepted, Answer::Invalid));
 }

@@ -3,7 +3,7 @@
 use std::slice;
 
 use super::cel;
-use super::decode::wrong_type;
+use super::wrong_type::wrong_type;
 use super::flaws::{Flaw, Flaws, shown};
 use super::schema::{Bound, OBJECT_FIELDS, Schema, Type, number};
 use super::store::Counterparts;
@@ -47,12 +47,12 @@ fn check<'a>(node: &'a Node, old: Option<&'a Node>, schema: &'a Schema, flaws: &
     let Some(actual) = Type::of(node) else {
         return match schema.kind.filter(|_| !schema.nullable) {
             Some(Type::Array) => flaws.add(null_list(node)),
-            Some(wanted) => flaws.add(wrong_type(node, wanted)),
+            Some(wanted) => flaws.add(wrong_type(node, wanted, schema, flaws.budget)),
             None => choices(node, schema, flaws),
         };
     };
     if let Some(wanted) = schema.kind.filter(|wanted| !wanted.admits(actual)) {
-        return flaws.add(wrong_type(node, wanted));
+        return flaws.add(wrong_type(node, wanted, schema, flaws.budget));
     }
     let start = flaws.found.len();
     choices(node, schema, flaws);
@@ -85,17 +85,18 @@ fn choices<'a>(node: &'a Node, schema: &Schema, flaws: &mut Flaws<'a, '_>) {
     }
     let words = || schema.choices.iter().filter_map(Node::text).map(|word| word.as_str());
     let near = node.as_str().and_then(|text| flaws.budget.nearest(text, words()));
-    if near.is_none() && flaws.drift != Drift::None {
+    if let (None, Some(product)) = (near, flaws.drift.product()) {
         let value = shown(node);
         return flaws
-            .give_up(|| format!("{value} is no choice in the Flux releases that kcheck knows"));
+            .give_up(|| format!("{value} is no choice in the {product} releases that kcheck knows"));
     }
     let wanted = match words().count() {
         1..=MOST_CHOICES_SHOWN => choice(words()),
         _ => format!("one of the {} that its CRD lists", count(schema.choices.len(), "value")),
     };
     let flaw = Flaw::invalid(node, format!("must be {wanted}, not {}", shown(node)));
-    flaws.add(flaw.advising(near.map(|word| format!("Write `{word}`."))));
+    let flaw = flaw.advising(near.map(|word| format!("Write `{word}`.")));
+    flaws.add(Flaw { doubtful: near.is_none(), ..flaw });
 }
 
 fn map<'a>(node: &'a Node, old: Option<&'a Node>, schema: &'a Schema, flaws: &mut Flaws<'a, '_>) {
@@ -104,11 +105,12 @@ fn map<'a>(node: &'a Node, old: Option<&'a Node>, schema: &'a Schema, flaws: &mu
     for name in schema.required.iter().filter(|name| node.get(name).is_none()) {
         if node.entries().iter().any(|entry| is_unknown_key(&entry.key)) {
             flaws.doubts += 1;
-        } else if flaws.drift == Drift::Newer {
+        } else if let Drift::Newer(product) = flaws.drift {
             flaws
-                .give_up(|| format!("`{name}` is required in the Flux releases that kcheck knows"));
+                .give_up(|| format!("`{name}` is required in the {product} releases that kcheck knows"));
         } else {
-            flaws.add(Flaw { below: slice::from_ref(name), ..Flaw::invalid(node, "is required") });
+            let missing = Flaw::invalid(node, "is required");
+ flaws.add(Flaw { below: slice::from_ref(name), doubtful: true, ..missing });
         }
     }
     if schema.embedded {
@@ -211,7 +213,7 @@ fn alternatives<'a>(node: &'a Node, schema: &'a Schema, flaws: &mut Flaws<'a, '_
                 Some(fields) => format!("must have {amount} one of {}", choice(fields)),
                 None => format!("must fit {amount} one of the forms that its CRD allows"),
             };
-            flaws.add(Flaw::invalid(node, problem));
+            flaws.add(Flaw { doubtful: !too_many && node.as_map().is_some(), ..Flaw::invalid(node, problem) });
         }
     }
     if let Some(banned) = &schema.not

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use crate::kube::Client;
 use crate::kube::{DropReason, FaultKind, Server, Verdict};
 use crate::repo::{Files, Origin};
 use crate::yaml::{Dialect, load};
@@ -12,7 +13,7 @@ use super::replay;
 fn judge(manifest: &str) -> (Verdict, impl Fn(Origin) -> String + use<>) {
     let file = Files::default().add("object.yaml", manifest.into());
     let object = load(&file, Dialect::Manifest).unwrap().remove(0);
-    let verdict = Server::new(None, None, Vec::new()).verdict(None, &object);
+    let verdict = Server::with_crds(None, None, Vec::new()).verdict(Client::Flux, None, &object);
     (verdict, move |origin: Origin| file.text()[origin.range()].trim_end().to_owned())
 }
 

@@ -1,6 +1,7 @@
 //! Objects of absurd size get their verdict, with a bounded number of faults. Work that is
 //! quadratic in their size would keep these tests from ending.
 
+use crate::kube::Client;
 use crate::kube::{Answer, Server, Verdict};
 use crate::limits::FAULTS_PER_OBJECT;
 use serde_json::{Value as Json, json};
@@ -21,7 +22,7 @@ fn deployment(labels: Json, mounts: Json) -> Json {
 }
 
 fn verdict(old: Option<Json>, new: Json) -> Verdict {
-    Server::new(None, None, Vec::new()).verdict(old.as_ref().map(built).as_ref(), &built(&new))
+    Server::with_crds(None, None, Vec::new()).verdict(Client::Flux, old.as_ref().map(built).as_ref(), &built(&new))
 }
 
 #[test]
@@ -63,14 +64,14 @@ fn a_huge_crd_and_its_resource() {
         "metadata": {"name": "huges.example.com"},
         "spec": {"group": "example.com", "scope": "Cluster", "names": names, "versions": [version]},
     }));
-    let server = Server::new(None, None, vec![crd.clone()]);
-    assert_eq!(server.verdict(None, &crd).answer(), Answer::Accepted);
+    let server = Server::with_crds(None, None, vec![crd.clone()]);
+    assert_eq!(server.verdict(Client::Flux, None, &crd).answer(), Answer::Accepted);
 
     let huge = |spec| {
         built(
             &json!({"apiVersion": "example.com/v1", "kind": "Huge", "metadata": {"name": "a"}, "spec": spec}),
         )
     };
-    let verdict = server.verdict(Some(&huge(labels("a"))), &huge(labels("b")));
+    let verdict = server.verdict(Client::Flux, Some(&huge(labels("a"))), &huge(labels("b")));
     assert!(verdict.not_checked.is_some() && verdict.faults.len() <= FAULTS_PER_OBJECT);
 }

@@ -1,5 +1,6 @@
 //! `Server::verdict` against the answers of a real kube-apiserver.
 
+mod clients;
 mod faults;
 mod large;
 mod parsers;

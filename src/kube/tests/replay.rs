@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use crate::kube::Client;
 use crate::kube::{Answer, Server, Verdict, Version};
 use crate::repo::Origin;
 use crate::yaml::Node;
@@ -48,14 +49,18 @@ pub fn built(object: &Json) -> Node {
 }
 
 /// The server that the case was recorded on.
-pub fn server(case: &Json) -> Server {
+pub fn server(case: &Json) -> Server<'static> {
     let crds = case["crds"].as_array().into_iter().flatten().map(built).collect();
-    Server::new(None, Some(RECORDED_FLUX), crds)
+    Server::with_crds(None, Some(RECORDED_FLUX), crds)
 }
 
 pub fn predict(case: &Json) -> Verdict {
+ predict_for(Client::Flux, case)
+}
+
+pub fn predict_for(client: Client, case: &Json) -> Verdict {
     let old = case["before"].is_object().then(|| built(&case["before"]));
-    server(case).verdict(old.as_ref(), &built(&case["after"]))
+    server(case).verdict(client, old.as_ref(), &built(&case["after"]))
 }
 
 /// How the prediction differs from the recorded verdict, if it does.

@@ -1,5 +1,6 @@
 //! A value that only the cluster knows may be the right one, so it never causes a refusal.
 
+use crate::kube::Client;
 use crate::kube::Answer;
 use crate::repo::Origin;
 use crate::yaml::{Node, Scalar, Tag, Value};
@@ -56,7 +57,7 @@ fn an_accepted_change_stays_accepted_whatever_is_unknown() {
         let new = built(&case["after"]);
         let old = case["before"].is_object().then(|| built(&case["before"]));
         let mut judge = |what: String, old: Option<&Node>, new: &Node| {
-            let verdict = server.verdict(old, new);
+            let verdict = server.verdict(Client::Flux, old, new);
             if verdict.answer() != Answer::Accepted {
                 let fault = &verdict.faults[0];
                 let name = replay::name(case);

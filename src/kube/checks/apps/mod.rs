@@ -5,7 +5,7 @@ mod deployment;
 mod stateful_set;
 
 use super::pod::{self, Owner};
-use super::toolkit::{Draft, Field, Kind};
+use super::toolkit::{Fill, Field, Kind};
 use crate::yaml::Node;
 
 pub const KINDS: &[Kind] = &[

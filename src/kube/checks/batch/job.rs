@@ -3,7 +3,7 @@
 use super::job_spec;
 use crate::kube::checks::pod;
 use crate::kube::checks::toolkit::formats::{DNS_LABEL, LABEL_VALUE};
-use crate::kube::checks::toolkit::{Draft, Field, Kind};
+use crate::kube::checks::toolkit::{Fill, Field, Kind};
 use crate::yaml::Node;
 
 pub const KIND: Kind = Kind::new("Job").defaults(defaults).check(check).update(update);
@@ -86,6 +86,12 @@ fn update(new: Field, old: Field) {
         "successPolicy",
     ];
     new.keeps(old, &fixed).keeps(old, &["selector"]);
+    if new.is_replacement() && new.get("manualSelector").is_off() {
+        new.get("selector").fail_with(
+            "was made by the server, and a replace would drop it",
+            "Apply the Job, and do not replace it, or give it a new name.",
+        );
+    }
     let completions = new.get("completions");
     if new.get("completionMode").is_not("Indexed") {
         completions.immutable(old.get("completions"));

@@ -1,7 +1,7 @@
 //! PersistentVolumeClaim. A claim that exists is taken to be bound.
 
 use crate::kube::checks::toolkit::formats::DNS_SUBDOMAIN;
-use crate::kube::checks::toolkit::{Draft, Field, Kind};
+use crate::kube::checks::toolkit::{Fill, Field, Kind};
 use crate::yaml::Node;
 
 pub const KIND: Kind =
@@ -88,6 +88,11 @@ fn update(new: Field, old: Field) {
     // Where base names no volume, the name that is now written may be that of the bound one.
     if old.get("volumeName").is_set() {
         new.get("volumeName").immutable_when(old.get("volumeName"), BOUND);
+    } else if new.is_replacement() && new.get("volumeName").is_unset() {
+        new.get("volumeName").fail_with(
+            format_args!("is dropped by a replace, but cannot be removed {BOUND}"),
+            "Apply the claim, and do not replace it.",
+        );
     }
 
     let (new, old) = (new.get("resources"), old.get("resources"));

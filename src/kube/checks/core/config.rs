@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::kube::checks::toolkit::formats::{DATA_KEY, decode_base64};
-use crate::kube::checks::toolkit::{Draft, Field, Kind};
+use crate::kube::checks::toolkit::{Fill, Field, Kind};
 use crate::text::{HashMap, HashSet};
 use crate::yaml::Node;
 

@@ -1,7 +1,7 @@
 //! What the server fills into a pod spec. Only an update can tell.
 
 use crate::kube::checks::core::claim;
-use crate::kube::checks::toolkit::Draft;
+use crate::kube::checks::toolkit::Fill;
 use crate::repo::Origin;
 use crate::yaml::Node;
 

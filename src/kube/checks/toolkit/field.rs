@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use super::{Quantity, Review, is_open, is_unknown_key};
+use super::{Operation, Quantity, Review, is_open, is_unknown_key};
 use crate::kube::FaultKind;
 use crate::text::HashMap;
 use crate::yaml::{Node, Scalar, Tag};
@@ -36,8 +36,13 @@ impl<'a> Field<'a> {
 
     /// Whether the object is being updated, not created.
     pub fn is_update(self) -> bool {
-        self.review.is_update
+        self.review.operation != Operation::Create
     }
+
+    /// Whether the update drops what the cluster has filled in.
+    pub fn is_replacement(self) -> bool {
+ self.review.operation == Operation::Replace
+}
 
     pub fn get(self, key: &'a str) -> Self {
         self.descend(key, self.node().and_then(|node| node.get(key)))

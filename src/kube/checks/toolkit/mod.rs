@@ -26,7 +26,7 @@
 
 mod common;
 mod compare;
-mod draft;
+mod fill;
 mod field;
 pub mod formats;
 mod labels;
@@ -35,12 +35,12 @@ mod review;
 
 pub use common::choice;
 pub use compare::same;
-pub use draft::Draft;
+pub use fill::Fill;
 pub use field::{Field, quote};
 pub use formats::Format;
 pub use labels::selects;
 pub use quantity::Quantity;
-pub use review::{Place, Review};
+pub use review::{Operation, Place, Review};
 
 use crate::yaml::Node;
 

@@ -13,10 +13,18 @@ pub struct Review<'a> {
     object: &'a Node,
     /// The same as the manifest has it, which is what a fault points into.
     written: &'a Node,
-    pub(super) is_update: bool,
+    pub(super) operation: Operation,
     faults: RefCell<Vec<Fault>>,
     /// How many faults were reported, kept or not. Each costs a search of the object.
     reported: Cell<usize>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Operation {
+ Create,
+ Update,
+ /// An update that keeps nothing of the live object.
+ Replace,
 }
 
 /// A field as the manifest has it.
@@ -37,14 +45,14 @@ impl<'a> Review<'a> {
         Self {
             object,
             written,
-            is_update: false,
+            operation: Operation::Create,
             faults: RefCell::default(),
             reported: Cell::new(0),
         }
     }
 
-    pub fn of_update(object: &'a Node, written: &'a Node) -> Self {
-        Self { is_update: true, ..Self::new(object, written) }
+    pub fn of(operation: Operation, object: &'a Node, written: &'a Node) -> Self {
+        Self { operation, ..Self::new(object, written) }
     }
 
     pub fn root(&self) -> Field<'_> {

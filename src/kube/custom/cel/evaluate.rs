@@ -6,17 +6,17 @@ use super::value::{Order, Outcome, Stop, Value};
 use crate::kube::custom::budget::Budget;
 
 /// The variables in scope, innermost first.
-pub struct Scope<'s, 'a> {
+pub struct Bindings<'s, 'a> {
     pub name: &'s str,
     pub value: Value<'a>,
-    pub outer: Option<&'s Scope<'s, 'a>>,
+    pub outer: Option<&'s Bindings<'s, 'a>>,
     pub budget: &'s Budget,
 }
 
 pub const TYPE_NAMES: [&str; 10] =
     ["bool", "int", "uint", "double", "string", "bytes", "list", "map", "null_type", "type"];
 
-impl<'s, 'a> Scope<'s, 'a> {
+impl<'s, 'a> Bindings<'s, 'a> {
     pub fn with(&'s self, name: &'s str, value: Value<'a>) -> Self {
         Self { name, value, outer: Some(self), budget: self.budget }
     }

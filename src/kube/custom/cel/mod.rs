@@ -18,14 +18,13 @@ use std::sync::OnceLock;
 pub use compile::{Context, Estimate, Purpose, Yield};
 pub use shape::REQUEST_BYTES;
 
-use super::Drift;
 use super::budget::Budget;
 use super::flaws::{Flaw, Flaws};
 use super::schema::Schema;
 use crate::kube::checks::toolkit::Format;
 use crate::text::Text;
 use crate::yaml::Node;
-use evaluate::Scope;
+use evaluate::Bindings;
 use syntax::{Expr, Unreadable};
 use value::{Outcome, Stop, Value};
 
@@ -88,7 +87,7 @@ impl Rule {
             None if program.is_transition => return Ok(None),
             old => old.unwrap_or(Value::Null),
         };
-        let outer = Scope { name: "oldSelf", value: old_self, outer: None, budget };
+        let outer = Bindings { name: "oldSelf", value: old_self, outer: None, budget };
         let scope = outer.with("self", Value::of(node, schema, budget)?);
         if scope.truth(&program.expr)? {
             return Ok(None);
@@ -142,8 +141,8 @@ pub fn enforce<'a>(
             }
             Err(Stop::Exhausted) => return flaws.give_up(|| cannot("it takes too many steps")),
         };
-        if flaws.drift != Drift::None {
-            return flaws.give_up(|| cannot("the cluster's release of Flux may not have it"));
+        if let Some(product) = flaws.drift.product() {
+            return flaws.give_up(|| cannot(&format!("the cluster's release of {product} may not have it")));
         }
         let flaw = Flaw::invalid(node, problem);
         flaws.add(Flaw { below: &rule.field_path, firm, ..flaw });

@@ -10,8 +10,8 @@ use std::sync::{LazyLock, OnceLock};
 use serde_json::Value as Json;
 
 use super::schema::Schema;
-use super::{Drift, Resource, Service};
-use crate::kube::builtin::Refusal;
+use super::{Drift, Resource, Lookup};
+use crate::kube::builtin::Unserved;
 use crate::kube::{FaultKind, NotServed, Scope, Version, split_api_version};
 use crate::repo::Origin;
 use crate::text::nearest;
@@ -53,11 +53,11 @@ impl Embedded {
             Schema::read_root(&Node::from_json(&json, Origin::NONE))
         });
         let drift = match flux.cmp(&self.release) {
-            std::cmp::Ordering::Less => Drift::Older,
+            std::cmp::Ordering::Less => Drift::Older("Flux"),
             std::cmp::Ordering::Equal => Drift::None,
-            std::cmp::Ordering::Greater => Drift::Newer,
+            std::cmp::Ordering::Greater => Drift::Newer("Flux"),
         };
-        Resource { schema, scope: Scope::Namespaced, subresources: None, drift }
+        Resource { schema, scope: Some(Scope::Namespaced), subresources: None, drift }
     }
 }
 
@@ -83,11 +83,15 @@ pub fn scope(group: &str, kind: &str) -> Option<Scope> {
     (is_flux(group) && EMBEDDED.iter().any(is_it)).then_some(Scope::Namespaced)
 }
 
+pub fn groups_of(kind: &str) -> impl Iterator<Item = &str> {
+    EMBEDDED.iter().filter(move |known| known.kind == kind).map(|known| -> &str { known.group() })
+}
+
 /// How a cluster with the `declared` release of Flux answers to this `apiVersion` and `kind`.
-pub fn service(declared: Option<Version>, api_version: &str, kind: &str) -> Service<'static> {
+pub fn look_up(declared: Option<Version>, api_version: &str, kind: &str) -> Lookup<'static> {
     let (group, _) = split_api_version(api_version);
     if !is_flux(group) {
-        return Service::Foreign;
+        return Lookup::Foreign;
     }
     let flux = declared.unwrap_or(NEWEST);
     let namesakes = || EMBEDDED.iter().filter(|known| known.kind == kind);
@@ -98,7 +102,7 @@ pub fn service(declared: Option<Version>, api_version: &str, kind: &str) -> Serv
         let advice = replacement.map(|current| format!("Use `apiVersion: {current}`."));
         let replacement = replacement.map(Into::into);
         let kind = FaultKind::NotServed(NotServed { replacement, removed_in, certain });
-        Service::Refused(Refusal { kind, key: "apiVersion", problem, advice })
+        Lookup::Refused(Unserved { kind, key: "apiVersion", problem, advice })
     };
 
     let removed = releases::removed(api_version).filter(|_| current.group() == group);
@@ -112,19 +116,19 @@ pub fn service(declared: Option<Version>, api_version: &str, kind: &str) -> Serv
     }
     let versions = || namesakes().filter(|known| known.api_version == api_version);
     match versions().find(|known| known.release <= flux).or_else(|| versions().next_back()) {
-        Some(closest) => Service::Served(closest.resource(flux)),
+        Some(closest) => Lookup::Served(closest.resource(flux)),
         // Of an older release or a newer one.
         None if removed.is_some() || current.group() == group && flux > current.release => {
-            Service::Foreign
+            Lookup::NoSchema
         }
         None => not_served(None, true, format!("is not one that Flux serves {kind} at")),
     }
 }
 
-fn misspelt(group: &str, kind: &str) -> Service<'static> {
+fn misspelt(group: &str, kind: &str) -> Lookup<'static> {
     let siblings = EMBEDDED.iter().filter(|known| known.group() == group);
-    nearest(kind, siblings.map(|known| known.kind)).map_or(Service::Foreign, |meant| {
-        Service::Refused(Refusal {
+    nearest(kind, siblings.map(|known| known.kind)).map_or(Lookup::Foreign, |meant| {
+        Lookup::Refused(Unserved {
             kind: FaultKind::Malformed,
             key: "kind",
             problem: format!("is not one of the kinds of `{group}`"),

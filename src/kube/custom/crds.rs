@@ -1,19 +1,19 @@
-//! The CRDs of one cluster.
+//! A set of CRDs.
 
 use std::sync::OnceLock;
 
 use super::schema::Schema;
-use super::{Drift, Resource, Service, flux};
-use crate::kube::builtin::Refusal;
+use super::{Drift, Resource, Lookup};
+use crate::kube::builtin::Unserved;
 use crate::kube::checks::toolkit::choice;
-use crate::kube::{FaultKind, NotServed, Scope, Version, split_api_version};
+use crate::kube::{FaultKind, NotServed, Scope, split_api_version};
 use crate::text::{HashMap, Text};
 use crate::yaml::Node;
 
-pub struct Catalog {
-    flux: Option<Version>,
-    /// By group, and then by kind.
+pub struct Crds {
+    /// By kind, and then by group.
     definitions: HashMap<Text, HashMap<Text, Definition>>,
+    drift: Drift,
 }
 
 struct Definition {
@@ -22,34 +22,44 @@ struct Definition {
     schemas: Vec<OnceLock<Schema>>,
 }
 
-impl Catalog {
-    /// Of several CRDs for one kind the last wins, and any of them wins over Flux's own.
-    pub fn new(flux: Option<Version>, crds: Vec<Node>) -> Self {
+impl Crds {
+    /// CRDs that the cluster has. Of several for one kind, the last wins.
+    pub fn installed<'n>(crds: impl IntoIterator<Item = &'n Node>) -> Self {
         let mut definitions: HashMap<Text, HashMap<_, _>> = HashMap::default();
-        let current = crds.iter().filter(|crd| crd.text_at(&["apiVersion"]).ends_with("/v1"));
+        let current = crds.into_iter().filter(|crd| crd.text_at(&["apiVersion"]).ends_with("/v1"));
         for spec in current.filter_map(|crd| crd.get("spec")) {
             let schemas = versions(spec).iter().map(|_| OnceLock::new()).collect();
-            let kinds = definitions.entry(spec.text_at(&["group"]).into()).or_default();
-            let kind = spec.text_at(&["names", "kind"]).into();
-            kinds.insert(kind, Definition { spec: spec.clone(), schemas });
+            let groups = definitions.entry(spec.text_at(&["names", "kind"]).into()).or_default();
+            let group = spec.text_at(&["group"]).into();
+            groups.insert(group, Definition { spec: spec.clone(), schemas });
         }
-        Self { flux, definitions }
+        Self { definitions, drift: Drift::None }
     }
 
-    pub fn scope(&self, group: &str, kind: &str) -> Option<Scope> {
-        self.definition(group, kind).map_or_else(|| flux::scope(group, kind), Definition::scope)
+    /// A description of the kinds of `product`, whose release in the cluster is not known. Only
+    /// what no release allows is a fault, such as a wrong type or a misspelt field.
+    pub fn described<'n>(product: &'static str, crds: impl IntoIterator<Item = &'n Node>) -> Self {
+        Self { drift: Drift::Newer(product), ..Self::installed(crds) }
     }
 
-    pub fn service(&self, api_version: &str, kind: &str) -> Service<'_> {
+    pub(in crate::kube) fn scope(&self, group: &str, kind: &str) -> Option<Scope> {
+        self.definition(group, kind)?.scope()
+    }
+
+    pub(in crate::kube) fn groups_of(&self, kind: &str) -> impl Iterator<Item = &str> + use<'_> {
+        self.definitions.get(kind).into_iter().flat_map(HashMap::keys).map(Text::as_str)
+    }
+
+    pub(in crate::kube) fn look_up(&self, api_version: &str, kind: &str) -> Lookup<'_> {
         let (group, version) = split_api_version(api_version);
-        match self.definition(group, kind) {
-            Some(definition) => definition.service(version),
-            None => flux::service(self.flux, api_version, kind),
+        match self.definition(group, kind).map(|crd| crd.look_up(version, self.drift)) {
+            Some(Lookup::Refused(_)) if self.drift != Drift::None => Lookup::NoSchema,
+            found => found.unwrap_or(Lookup::Foreign),
         }
     }
 
     fn definition(&self, group: &str, kind: &str) -> Option<&Definition> {
-        self.definitions.get(group)?.get(kind)
+        self.definitions.get(kind)?.get(group)
     }
 }
 
@@ -62,7 +72,7 @@ impl Definition {
         }
     }
 
-    fn service(&self, name: &str) -> Service<'_> {
+    fn look_up(&self, name: &str, drift: Drift) -> Lookup<'_> {
         let mut versions = versions(&self.spec).iter().zip(&self.schemas);
         let found = versions.find(|(version, _)| is_served(version) && name_of(version) == name);
         let Some((version, schema)) = found else { return self.refusal() };
@@ -71,18 +81,18 @@ impl Definition {
             self.spec.get("preserveUnknownFields").and_then(Node::as_bool) == Some(true);
         let source = version.at(&["schema", "openAPIV3Schema"]).filter(|s| s.as_map().is_some());
         let (Some(source), Some(scope), false) = (source, self.scope(), is_legacy) else {
-            return Service::Foreign;
+            return Lookup::NoSchema;
         };
         let schema = schema.get_or_init(|| Schema::read_root(source));
         let subresources = version.get("subresources");
-        Service::Served(Resource { schema, scope, subresources, drift: Drift::None })
+        Lookup::Served(Resource { schema, scope: Some(scope), subresources, drift })
     }
 
-    fn refusal(&self) -> Service<'_> {
+    fn refusal(&self) -> Lookup<'_> {
         let all = versions(&self.spec);
         let is_open = |version: &Node| version.get("name").is_none_or(Node::is_unknown);
         if all.is_empty() || all.iter().any(is_open) {
-            return Service::Foreign;
+            return Lookup::NoSchema;
         }
         let served = || all.iter().filter(|version| is_served(version));
         let is_stored = |v: &&Node| v.get("storage").and_then(Node::as_bool) == Some(true);
@@ -98,7 +108,7 @@ impl Definition {
         };
         let advice = replacement.as_ref().map(|current| format!("Use `apiVersion: {current}`."));
         let kind = FaultKind::NotServed(NotServed { replacement, removed_in: None, certain: true });
-        Service::Refused(Refusal { kind, key: "apiVersion", problem, advice })
+        Lookup::Refused(Unserved { kind, key: "apiVersion", problem, advice })
     }
 }
 

@@ -40,7 +40,7 @@ impl<T: Literal, const N: usize> Literal for [T; N] {
 }
 
 /// Edits to a map. An unknown value is left as it is.
-pub trait Draft {
+pub trait Fill {
     fn set(&mut self, key: &str, value: impl Literal) -> &mut Self;
     /// Sets a field that is absent.
     fn default(&mut self, key: &str, value: impl Literal) -> &mut Self;
@@ -53,7 +53,7 @@ pub trait Draft {
     fn each(&mut self, key: &str, edit: impl FnMut(&mut Self)) -> &mut Self;
 }
 
-impl Draft for Node {
+impl Fill for Node {
     fn set(&mut self, key: &str, value: impl Literal) -> &mut Self {
         let was_open = is_open(self);
         if let Some(map) = self.as_map_mut() {
