@@ -6,7 +6,7 @@ mod text;
 
 mod limits;
 
-mod go_regex;
+mod go;
 
 mod repo;
 

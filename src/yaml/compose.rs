@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::events::{Event, EventKind, Parser, Problem};
 use super::load::{Loaded, RepeatedKey};
 use super::quick::Quick;
 use super::source_map::SourceMap;
 use super::{Dialect, Entry, Node, Scalar, Style, SyntaxError, Tag, Value, mend, resolve};
+use crate::go;
 use crate::limits;
 use crate::repo::Origin;
 use crate::text::{HashMap, HashSet, Text};
@@ -318,7 +318,7 @@ fn tagged(text: Text, style: Style, tag: &str, dialect: Dialect) -> Option<Scala
         Some("float") => Tag::Float,
         Some("timestamp") => Tag::Time,
         Some("binary") => {
-            let bytes = BASE64_STANDARD.decode(text.replace(['\r', '\n'], "")).ok()?;
+            let bytes = go::decode_base64(&text)?;
             return Some(Scalar::new(String::from_utf8_lossy(&bytes), Tag::Str));
         }
         _ => return Some(Scalar { style, ..Scalar::new(text, Tag::Str) }),

@@ -2,14 +2,16 @@
 
 use std::ops::RangeInclusive;
 
+use jiff::civil::Date;
+
 /// The RFC 3339 form of a date, of a date and time with a space between them and no zone, or of
 /// one with a `T` and a zone. `None` for any other text.
 pub fn rfc3339(text: &str) -> Option<String> {
     let mut rest = Cursor(text);
     let year = rest.number(4..=4, 0..=9999)?;
     let month = rest.after('-')?.number(1..=2, 1..=12)?;
-    let day = rest.after('-')?.number(1..=2, 1..=days_in(month, year))?;
-    let date = format!("{year:04}-{month:02}-{day:02}");
+    let day = rest.after('-')?.number(1..=2, 1..=31)?;
+    let date = Date::new(year as i16, month as i8, day as i8).ok()?;
     let has_zone = rest.0.starts_with(['T', 't']);
     rest.0 = match rest.0.as_bytes().first() {
         None => return Some(format!("{date}T00:00:00Z")),
@@ -24,15 +26,6 @@ pub fn rfc3339(text: &str) -> Option<String> {
     let zone = if has_zone { rest.zone()? } else { rest.0.is_empty().then_some("Z")? };
     let point = if fraction.is_empty() { "" } else { "." };
     Some(format!("{date}T{hour:02}:{minute:02}:{second:02}{point}{fraction}{zone}"))
-}
-
-fn days_in(month: u32, year: u32) -> u32 {
-    let leap = year.is_multiple_of(4) && (!year.is_multiple_of(100) || year.is_multiple_of(400));
-    match month {
-        2 => 28 + u32::from(leap),
-        4 | 6 | 9 | 11 => 30,
-        _ => 31,
-    }
 }
 
 struct Cursor<'a>(&'a str);

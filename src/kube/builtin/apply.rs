@@ -6,19 +6,24 @@ use crate::kube::Client;
 use crate::text::HashMap;
 use crate::yaml::{Entry, Node, Tag};
 
-const RETAINS_KEYS: &str = "apps.v1.DeploymentStrategy";
-
 /// A client owns what it sent, and that goes when it is sent no more. Nobody owns a default, so it
 /// stays: this adds to `new` what `live` has beyond `sent`. A list without keys is replaced whole.
 pub fn merge(new: &mut Node, sent: Option<&Node>, live: &Node, id: StructId, client: Client) {
+    // These hold one of several fields, and a patch that changes one says that the rest must go.
+    let is_choice = match id.name() {
+        "apps.v1.DeploymentStrategy" => client.patches(),
+        "core.v1.Volume" => client != Client::Flux,
+        _ => false,
+    };
+    if is_choice && sent != Some(new) {
+        return;
+    }
     for entry in live.entries() {
         let (key, live) = (entry.key.as_str(), &entry.value);
         let Some(member) = id.member(key) else { continue };
         let sent = sent.and_then(|sent| sent.get(key));
         match (&member.shape, sent) {
             (_, Some(sent)) if sent.is_unknown() || member.atomic => {}
-            // A patch that changes this struct says that its other fields must go.
-            (Shape::Struct(inner), _) if client.patches() && inner.name() == RETAINS_KEYS && new.get(key) != sent => {}
             // Go always writes a struct that is no pointer, so Flux never stops sending it.
             (&Shape::Struct(inner), _) if new.get(key).is_some() || !member.pointer && (client == Client::Flux || sent.is_none()) => {
                 let merged = new.ensure(key);

@@ -2,7 +2,7 @@
 //!
 //! What fits is shared with the manifest, so a tidy object costs few allocations.
 
-use super::scalar::mismatch;
+use super::scalar::{mismatch, requoted};
 use super::schema::{ITEM_ITSELF, Member, Primitive, Shape, StructId};
 use super::suggest::suggest;
 use crate::kube::checks::toolkit::{Place, is_open, is_unknown_key, quote};
@@ -63,6 +63,9 @@ impl Decoding {
             Decoded::Same | Decoded::Absent => object.clone(),
         };
         decoded.take("status");
+        if !self.client.is_server_side() && decoded.at(&["metadata", "managedFields"]).is_some() {
+            decoded.get_mut("metadata").and_then(|metadata| metadata.take("managedFields"));
+        }
         (decoded, decoder.verdict)
     }
 
@@ -165,7 +168,9 @@ impl Decoder<'_> {
         decoded.unwrap_or_else(|| {
             let hide = self.object.text_at(&["kind"]) == "Secret";
             self.malformed(node, || mismatch(node, shape, hide));
-            Decoded::Absent
+            // What the advice leads to, so that it can be tried.
+            let Shape::Scalar(primitive) = shape else { return Decoded::Absent };
+            requoted(node, *primitive).map_or(Decoded::Absent, Decoded::New)
         })
     }
 

@@ -64,8 +64,22 @@ impl Judge<'_> {
                 None => self.create(sent, new).1,
             };
             keep_first_stage(&mut verdict.faults);
+        } else {
+            self.try_advice(&mut verdict.faults, sent, new);
         }
         verdict
+    }
+
+    /// Where quotes give a value its type but leave it invalid, the advice says that too.
+    fn try_advice(&self, faults: &mut [Fault], requoted: Node, written: &Node) {
+        let (_, later) = self.create(requoted, written);
+        for fault in faults {
+            if matches!(fault.advice.as_deref(), Some(scalar::QUOTE | scalar::UNQUOTE))
+                && let Some(next) = later.iter().find(|next| next.field == fault.field)
+            {
+                fault.advice = Some(format!("The type is not all that is wrong: it {}.", next.problem));
+            }
+        }
     }
 
     /// The object as it would be stored, and its faults.

@@ -1,9 +1,10 @@
 //! Reading a scalar into its Go type, and saying why one does not fit.
 
 use super::schema::{Primitive, Shape};
-use crate::kube::checks::toolkit::{Quantity, formats, quote};
+use crate::kube::checks::toolkit::{Quantity, quote};
+use crate::go;
 use crate::repo::Origin;
-use crate::yaml::{Node, Scalar, Tag, Value};
+use crate::yaml::{Dialect, Node, Scalar, Tag, Value, resolve_plain};
 
 impl Primitive {
     /// Whether a canonical scalar decodes as this type.
@@ -13,7 +14,7 @@ impl Primitive {
             (Self::Number, Tag::Int | Tag::Float) => true,
             (Self::Int32 | Self::IntOrString, Tag::Int) => text.parse::<i32>().is_ok(),
             (Self::Int64, Tag::Int) => text.parse::<i64>().is_ok(),
-            (Self::Bytes, Tag::Str) => formats::decode_base64(text).is_some(),
+            (Self::Bytes, Tag::Str) => go::decode_base64(text).is_some(),
             (Self::Quantity, Tag::Str | Tag::Int | Tag::Float) => Quantity::parse(text).is_some(),
             (Self::Time, Tag::Str) => is_time(text),
             _ => false,
@@ -50,6 +51,21 @@ fn is_time(text: &str) -> bool {
     })
 }
 
+pub const QUOTE: &str = "Put the value in quotes.";
+pub const UNQUOTE: &str = "Write it without quotes.";
+
+/// The scalar with quotes put around it or taken off, if that gives it the right type.
+pub fn requoted(node: &Node, primitive: Primitive) -> Option<Node> {
+    let written = node.as_scalar()?;
+    let Scalar { text, tag, .. } = match primitive {
+        Primitive::String => Scalar::new(written.text.clone(), Tag::Str),
+        _ if written.tag == Tag::Str => resolve_plain(&written.text, Dialect::Config).canonical()?,
+        _ => return None,
+    };
+    let mended = Scalar { text, tag, ..written.clone() };
+    primitive.fits(&mended).then_some(Node { value: Value::Scalar(mended), origin: node.origin })
+}
+
 /// The problem with a value that does not fit its shape, and advice.
 pub fn mismatch(node: &Node, shape: &Shape, hide: bool) -> (String, Option<String>) {
     let scalar = node.as_scalar();
@@ -84,19 +100,22 @@ pub fn mismatch(node: &Node, shape: &Shape, hide: bool) -> (String, Option<Strin
         Shape::Scalar(Primitive::IntOrString) => "a whole number or a string",
         Shape::Scalar(Primitive::Time) => "a time such as 2025-01-31T12:00:00Z",
     };
-    let quoted = |text: &str| text.parse::<i64>().is_ok() || matches!(text, "true" | "false");
-    let advice = match (shape, scalar) {
-        (Shape::Scalar(Primitive::String), Some(_)) => Some("Put the value in quotes."),
-        (Shape::Scalar(Primitive::Bytes), Some(_)) => {
-            Some("Encode the value, or move it to a field for plain text.")
+    let advice = match shape {
+        Shape::Scalar(primitive) if requoted(node, *primitive).is_some() => Some(match primitive {
+            Primitive::String => QUOTE,
+            _ => UNQUOTE,
+        }),
+        Shape::Scalar(Primitive::Bytes) if scalar.is_some() => {
+            Some("Encode the value, or move it, in quotes, to a field for plain text.")
         }
-        (Shape::Scalar(Primitive::Quantity), Some(_)) => {
+        Shape::Scalar(Primitive::Quantity) if scalar.is_some() => {
             Some("The units are m, k, M, G, T, Ki, Mi, Gi and Ti, with no space and no B.")
         }
-        (Shape::Scalar(_), Some(scalar)) if scalar.tag == Tag::Str && quoted(&scalar.text) => {
-            Some("Write it without quotes.")
-        }
-        (Shape::List { .. }, _) => Some("Start each item with `- `."),
+        Shape::List { item, .. } => match (&**item, scalar) {
+            (Shape::Scalar(_), Some(_)) | (Shape::Struct(_), None) => Some("Start each item with `- `."),
+            (Shape::Struct(_), Some(_)) => Some("Each item is a map of fields, and starts with `- `."),
+            _ => None,
+        },
         _ => None,
     };
     (format!("must be {wanted}, not {found}"), advice.map(str::to_owned))

@@ -1,6 +1,7 @@
 //! CertificateSigningRequest.
 
-use super::toolkit::formats::{DNS_LABEL, DNS_SUBDOMAIN, PATH_SEGMENT, decode_base64};
+use crate::go::decode_base64;
+use super::toolkit::formats::{DNS_LABEL, DNS_SUBDOMAIN, PATH_SEGMENT};
 use super::toolkit::{Fill, Field, Format, Kind};
 use crate::yaml::Node;
 

@@ -86,7 +86,7 @@ impl<'a, 'b> Flaws<'a, 'b> {
             let holder = if is_doubtful { &doubtful } else { &certain }.root().over(flaw.node);
             let field = flaw.below.iter().fold(holder, |field, key| field.get(key));
             let field = if field.is_unknown() { holder } else { field };
-            field.report(flaw.kind, flaw.problem, flaw.advice);
+            field.as_known().report(flaw.kind, flaw.problem, flaw.advice);
         }
         let doubts = doubtful.finish().into_iter().map(|fault| (fault, Doubt::Schema)).collect();
         Verdict { faults: certain.finish(), doubts, ..Verdict::default() }

@@ -3,9 +3,12 @@
 
 use std::net::IpAddr;
 
+use jiff::civil::{Date, DateTime, Time};
+
+use crate::go::{self, decode_base64};
 use crate::kube::checks::toolkit::Format;
 use crate::kube::checks::toolkit::formats::{
-    CIDR, DNS_1035_LABEL, DNS_LABEL, DNS_SUBDOMAIN, LABEL_VALUE, QUALIFIED_NAME, decode_base64,
+    CIDR, DNS_1035_LABEL, DNS_LABEL, DNS_SUBDOMAIN, LABEL_VALUE, QUALIFIED_NAME,
     parse_ip,
 };
 use crate::kube::url::Url;
@@ -19,7 +22,7 @@ pub fn of_schema(name: &str) -> Option<Format> {
         "date-time" | "datetime" => {
             Format::new("a timestamp such as `2030-01-31T12:00:00Z`", |t| timestamp(t).is_some())
         }
-        "date" => Format::new("a date such as `2030-01-31`", |text| days(text).is_some()),
+        "date" => Format::new("a date such as `2030-01-31`", |text| date(text).is_some()),
         "duration" => Format::new("a duration such as `90s` or `1h30m`", is_duration),
         "byte" => Format::new("base64", |text| !text.is_empty() && decode_base64(text).is_some()),
         "uri" => Format::new("an absolute URL or path", |text| Url::parse(text).is_some()),
@@ -58,33 +61,9 @@ pub fn named(name: &str) -> Option<Format> {
     }
 }
 
-/// The nanoseconds in a duration as Go writes it, such as `1h30m` or `-1.5s`.
+/// The nanoseconds in a duration as Go writes it.
 pub fn go_duration(text: &str) -> Option<i128> {
-    let mut rest = text.strip_prefix(['-', '+']).unwrap_or(text);
-    if rest == "0" {
-        return Some(0);
-    }
-    let is_numeric = |c: char| c.is_ascii_digit() || c == '.';
-    let mut total = 0.0;
-    loop {
-        let (amount, after) = rest.split_at(rest.find(|c| !is_numeric(c))?);
-        let (unit, after) = after.split_at(after.find(is_numeric).unwrap_or(after.len()));
-        let scale = match unit {
-            "ns" => 1.0,
-            "us" | "\u{b5}s" | "\u{3bc}s" => 1e3,
-            "ms" => 1e6,
-            "s" => 1e9,
-            "m" => 60e9,
-            "h" => 3600e9,
-            _ => return None,
-        };
-        total += amount.parse::<f64>().ok()? * scale;
-        rest = after;
-        if rest.is_empty() {
-            let sign = if text.starts_with('-') { -1 } else { 1 };
-            return (total <= i64::MAX as f64).then(|| sign * total.round() as i128);
-        }
-    }
+ go::duration(text).map(|duration| duration.as_nanos())
 }
 
 /// The schema's format also takes days, weeks and spelt-out units, anywhere in the text.
@@ -102,12 +81,10 @@ fn is_duration(text: &str) -> bool {
 
 /// The nanoseconds since 1970 of an RFC 3339 timestamp.
 pub fn timestamp(text: &str) -> Option<i128> {
-    let (date, time) = text.split_once(['T', 't'])?;
+    let (day, time) = text.split_once(['T', 't'])?;
     let (time, zone) = time.split_at(time.find(['Z', 'z', '+', '-'])?);
     let (clock, fraction) = time.split_once('.').unwrap_or((time, "0"));
-    let [hour @ 0..24, minute @ 0..60, second @ 0..60] = numbers(clock, ':', [2, 2, 2])? else {
-        return None;
-    };
+    let [hour, minute, second] = numbers(clock, ':', [2, 2, 2])?.map(|number| number as i8);
     let ahead = match zone.split_at(1) {
         ("Z" | "z", "") => 0,
         (sign @ ("+" | "-"), offset) => {
@@ -117,23 +94,18 @@ pub fn timestamp(text: &str) -> Option<i128> {
         _ => return None,
     };
     let [nanoseconds] = numbers(&format!("{fraction:0<9.9}"), '.', [9])?;
-    let seconds = days(date)? * 86_400 + hour * 3600 + minute * 60 + second - ahead;
-    Some(seconds * SECOND + nanoseconds)
+    let local = date(day)?.to_datetime(Time::new(hour, minute, second, nanoseconds).ok()?);
+    let since = local.duration_since(DateTime::constant(1970, 1, 1, 0, 0, 0, 0));
+    Some(since.as_nanos() - i128::from(ahead) * SECOND)
 }
 
-/// The days since 1970 of a date.
-fn days(date: &str) -> Option<i128> {
-    let [year, month @ 1..=12, day] = numbers(date, '-', [4, 2, 2])? else { return None };
-    let leap_days_before = |year: i128| (year - 1) / 4 - (year - 1) / 100 + (year - 1) / 400;
-    let february = 28 + leap_days_before(year + 1) - leap_days_before(year);
-    let lengths = [31, february, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
-    let (earlier, later) = lengths.split_at(month as usize - 1);
-    let years = (year - 1970) * 365 + leap_days_before(year) - leap_days_before(1970);
-    (1..=later[0]).contains(&day).then(|| years + earlier.iter().sum::<i128>() + day - 1)
+fn date(text: &str) -> Option<Date> {
+    let [year, month, day] = numbers(text, '-', [4, 2, 2])?;
+    Date::new(year as i16, month as i8, day as i8).ok()
 }
 
 /// Numbers of exactly these widths.
-fn numbers<const N: usize>(text: &str, between: char, widths: [usize; N]) -> Option<[i128; N]> {
+fn numbers<const N: usize>(text: &str, between: char, widths: [usize; N]) -> Option<[i32; N]> {
     let fits = text.split(between).map(str::len).eq(widths)
         && text.chars().all(|c| c == between || c.is_ascii_digit());
     let parsed = fits.then(|| text.split(between).filter_map(|part| part.parse().ok()))?;
@@ -163,11 +135,5 @@ mod tests {
         assert_eq!(timestamp("1970-01-01T01:00:00.5+01:00"), Some(SECOND / 2));
         assert_eq!(timestamp("2024-03-01T00:00:00Z"), Some(1_709_251_200 * SECOND));
         assert_eq!(timestamp("2023-02-29T00:00:00Z"), None);
-    }
-
-    #[test]
-    fn durations_add_their_parts() {
-        assert_eq!(go_duration("-1h0.5m"), Some(-3630 * SECOND));
-        assert_eq!([go_duration(""), go_duration("1d"), go_duration("5")], [None; 3]);
     }
 }

@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
 use regex::{Regex, RegexBuilder};
 
 use super::budget::{Budget, Exhausted};
-use crate::go_regex::{self, Untranslatable};
+use crate::go::{self, regex::Untranslatable};
 use crate::limits::{PATTERN_PROGRAM_BYTES, PATTERN_SOURCE_BYTES};
 use crate::text::{HashMap, Text};
 
@@ -90,7 +90,7 @@ fn parse(source: &str) -> Result<String, Unusable> {
     if source.len() > PATTERN_SOURCE_BYTES {
         return Err(Unusable::Beyond);
     }
-    go_regex::translate(source).map_err(|why| match why {
+    go::regex::translate(source).map_err(|why| match why {
         Untranslatable::Invalid => Unusable::Invalid,
         Untranslatable::OnlyInGo => Unusable::Beyond,
     })

@@ -140,14 +140,25 @@ fn no_message_shows_a_secret() {
 }
 
 #[test]
+fn the_remedy_for_a_wrong_type_is_one_that_works() {
+    let advice = |fields| words(&kustomization(None, fields)).concat();
+    assert!(advice("prune: true, timeout: 900").ends_with("Give it a unit: `900s` is that many seconds."));
+    assert_passes(kustomization(None, "prune: true, timeout: 900s"));
+    assert!(advice("prune: true, path: 900").ends_with("Put it in quotes."));
+    assert!(advice("prune: 'true'").ends_with("Remove the quotes."));
+    assert!(!advice("prune: always").contains("quotes"));
+    assert!(advice("prune: true, deletionPolicy: 1").contains("not all that is wrong: it must be `Mirror"));
+}
+
+#[test]
 fn says_what_an_unknown_field_was_meant_to_be() {
     let advice = |fields| words(&kustomization(None, fields)).concat();
     assert_eq!(
         advice("prune: true, dependson: []"),
         "spec.dependson is not a field of this kind. Write `dependsOn`."
     );
-    assert!(advice("prune: true, substituteFrom: []").ends_with("It belongs under `postBuild`."));
-    assert!(advice("postBuild: {prune: true}").ends_with("It belongs further out, under `spec`."));
+    assert!(advice("prune: true, substituteFrom: []").ends_with("Move it to `spec.postBuild.substituteFrom`."));
+    assert!(advice("postBuild: {prune: true}").ends_with("Move it to `spec.prune`."));
 }
 
 #[test]

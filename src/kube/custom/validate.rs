@@ -25,7 +25,7 @@ pub fn validate<'a>(
 ) {
     if node.is_unknown() {
         flaws.doubts += 1;
-        return;
+        return cel::enforce_constancy(node, old, schema, flaws);
     }
     if !flaws.can_visit(node) {
         return;

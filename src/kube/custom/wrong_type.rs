@@ -36,7 +36,7 @@ fn remedy(node: &Node, wanted: Type, schema: &Schema, budget: &Budget) -> Option
                     format!("Give it a unit: `{text}s` is that many seconds.")
                 }
                 Some((_, Some(advice))) => advice,
-                Some((problem, None)) => format!("Quotes alone will not do: it {problem}."),
+                Some((problem, None)) => format!("The type is not all that is wrong: it {problem}."),
             })
         }
         Type::Integer | Type::Number | Type::Boolean => {
@@ -44,7 +44,7 @@ fn remedy(node: &Node, wanted: Type, schema: &Schema, budget: &Budget) -> Option
             Type::of(&bare).filter(|bare| *bare != actual && wanted.admits(*bare))?;
             Some(match objection(bare).filter(|_| !scalar.secret) {
                 None => "Remove the quotes.".into(),
-                Some((problem, _)) => format!("Remove the quotes, and mind that it {problem}."),
+                Some((problem, _)) => format!("The type is not all that is wrong: it {problem}."),
             })
         }
         Type::Array if schema.item().kind.is_none_or(|kind| kind.admits(actual)) => {

@@ -12,9 +12,12 @@ const RECORDED: [(&str, Client); 4] = [
     ("replace", Client::Replace),
 ];
 
+/// kcheck accepts these from every client: it reads no `status`, and takes an empty list for none.
+const LENIENT: [&str; 2] = ["scalar/status-without-schema", "horizontalpodautoscaler/policies-empty"];
+
 fn cases() -> Vec<Json> {
     let all = super::case_files().into_iter().flat_map(|path| replay::cases(&path));
-    all.filter(|case| case["clients"].is_object()).collect()
+    all.filter(|case| case["clients"].is_object() && !LENIENT.contains(&replay::name(case))).collect()
 }
 
 fn case(name: &str) -> Json {

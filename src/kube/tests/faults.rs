@@ -70,6 +70,17 @@ fn a_dropped_field_suggests_the_name_or_the_level() {
 }
 
 #[test]
+fn quotes_are_advised_only_where_they_mend_the_value() {
+    let advice = |container| judge(&pod(container)).0.faults.remove(0).advice.unwrap_or_default();
+    assert_eq!(advice("workingDir: 1"), "Put the value in quotes.");
+    assert_eq!(advice("ports: [{containerPort: '80'}]"), "Write it without quotes.");
+    assert_eq!(advice("ports: [{containerPort: 'true'}]"), "");
+    assert!(advice("imagePullPolicy: true").contains("it must be `Always`"));
+    assert!(advice("ports: [{containerPort: '80000'}]").contains("between 1 and 65535"));
+    assert!(advice("env: A=1").starts_with("Each item is a map"));
+}
+
+#[test]
 fn an_octal_mode_is_read_as_octal() {
     let faults = |mode| {
         let volume = format!("{{name: a, secret: {{secretName: a, defaultMode: {mode}}}}}");

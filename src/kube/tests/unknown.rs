@@ -1,9 +1,9 @@
 //! A value that only the cluster knows may be the right one, so it never causes a refusal.
 
 use crate::kube::Client;
-use crate::kube::Answer;
+use crate::kube::{Answer, Server};
 use crate::repo::Origin;
-use crate::yaml::{Node, Scalar, Tag, Value};
+use crate::yaml::{Dialect, Node, Scalar, Tag, Value, load_text};
 
 use super::replay::{self, built};
 
@@ -73,4 +73,36 @@ fn an_accepted_change_stays_accepted_whatever_is_unknown() {
         }
     }
     assert!(refused.is_empty(), "{}", refused.join("\n"));
+}
+
+/// The answer to changing the text `old` to `new` in a manifest, where `${...}` is unknown.
+fn change(server: &Server, manifest: &str, old: &str, new: &str) -> Answer {
+    let [old, new] = [old, new].map(|text| {
+        let text = manifest.replace("VALUE", text);
+        let mut object = load_text(&text, Origin::NONE, Dialect::Manifest).unwrap().remove(0);
+        object.edit_scalars(&|scalar| scalar.text.contains("${"), &|scalar| scalar.unknown = true);
+        object
+    });
+    server.verdict(Client::Flux, Some(&old), &new).answer()
+}
+
+#[test]
+fn the_known_text_of_an_immutable_value_is_compared() {
+    let crd = "{apiVersion: apiextensions.k8s.io/v1, spec: {group: example.com, scope: Cluster, names: {kind: Disk}, \
+        versions: [{name: v1, served: true, schema: {openAPIV3Schema: {type: object, properties: {class: \
+        {type: string, x-kubernetes-validations: [{rule: self == oldSelf}]}}}}}]}}";
+    let server = Server::with_crds(None, None, load_text(crd, Origin::NONE, Dialect::Manifest).unwrap());
+    for body in [
+        "apiVersion: batch/v1, kind: Job, spec: {template: {spec: {restartPolicy: Never, containers: [{name: a, image: 'VALUE'}]}}}",
+        "apiVersion: v1, kind: PersistentVolumeClaim, spec: {storageClassName: 'VALUE', accessModes: [ReadWriteOnce], resources: {requests: {storage: 1}}}",
+        "apiVersion: v1, kind: ConfigMap, immutable: true, data: {a: 'VALUE'}",
+        "apiVersion: example.com/v1, kind: Disk, class: 'VALUE'",
+    ] {
+        let change = |old, new| change(&server, &format!("{{metadata: {{name: a}}, {body}}}"), old, new);
+        assert_eq!(change("${ZONE}-hdd", "${ZONE}-ssd"), Answer::Immutable, "{body}");
+        assert_eq!(change("${ZONE}-hdd", "eu-ssd"), Answer::Immutable, "{body}");
+        assert_eq!(change("eu-hdd", "${ZONE}-ssd"), Answer::Immutable, "{body}");
+        assert_eq!(change("eu-hdd", "${ZONE}-hdd"), Answer::Accepted, "{body}");
+        assert_eq!(change("${ZONE}-hdd", "${CLASS}"), Answer::Accepted, "{body}");
+    }
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use percent_encoding::percent_decode_str;
 
-use crate::limits;
+use crate::{go, limits};
 use crate::repo::path;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -115,14 +115,8 @@ fn split_folder(rest: &str, is_local: bool) -> Option<(&str, &str)> {
 
 /// Seconds, or a duration such as `1m30s`.
 fn duration(text: &str) -> Option<Duration> {
-    let part = |part: &str| {
-        let units = [("h", 3600.0), ("m", 60.0), ("s", 1.0), ("", 1.0)];
-        units.into_iter().find_map(|(unit, seconds)| {
-            Some(part.strip_suffix(unit)?.parse::<f64>().ok()? * seconds)
-        })
-    };
-    let seconds: f64 = text.split_inclusive(['h', 'm', 's']).map(part).sum::<Option<_>>()?;
-    Duration::try_from_secs_f64(seconds).ok().filter(|duration| !duration.is_zero())
+    let seconds = text.parse().ok().map(Duration::from_secs);
+    seconds.or_else(|| go::duration(text)?.try_into().ok()).filter(|duration| !duration.is_zero())
 }
 
 #[cfg(test)]

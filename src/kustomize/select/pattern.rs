@@ -9,7 +9,7 @@ use crate::kustomize::config::{Decode, Reader, Setting};
 use crate::kustomize::error::{BuildError, Result, fail};
 use crate::kustomize::object::Name;
 use crate::yaml::Node;
-use crate::{go_regex, limits};
+use crate::{go, limits};
 
 /// A pattern that must match the whole of a text.
 #[derive(Clone, Debug, Default)]
@@ -116,7 +116,7 @@ impl Pattern {
         let Form::Full(full) = &self.form else { return None };
         let (expression, compiled) = &**full;
         Some(compiled.get_or_init(|| {
-            let translated = go_regex::translate(expression).map_err(|_| Unusable::Invalid)?;
+            let translated = go::regex::translate(expression).map_err(|_| Unusable::Invalid)?;
             let regex = RegexBuilder::new(&translated).size_limit(limits::PATTERN_BYTES).build();
             regex.map_err(|error| match error {
                 regex::Error::CompiledTooBig(_) => Unusable::TooBig,

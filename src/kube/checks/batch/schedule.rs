@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use crate::go;
 use crate::text::count;
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -46,7 +47,7 @@ pub fn check(schedule: &str) -> Result<(), BadSchedule> {
             ("hourly" | "daily" | "midnight" | "weekly" | "monthly" | "yearly" | "annually", _) => {
                 Ok(())
             }
-            (_, Some(duration)) => is_duration(duration).then_some(()).ok_or(BadSchedule::Duration),
+            (_, Some(duration)) => go::duration(duration).map(drop).ok_or(BadSchedule::Duration),
             (_, None) => Err(BadSchedule::Word),
         };
     }
@@ -82,17 +83,4 @@ impl Unit {
         word.or(text.parse().ok().filter(|value| self.range.contains(value)))
             .ok_or(BadSchedule::Value { unit: self.name, range: self.range.clone() })
     }
-}
-
-/// Whether Go reads this as a duration.
-fn is_duration(text: &str) -> bool {
-    let text = text.strip_prefix(['+', '-']).unwrap_or(text);
-    let in_number = |c: char| c.is_ascii_digit() || c == '.';
-    let is_unit = |unit| matches!(unit, "ns" | "us" | "µs" | "μs" | "ms" | "s" | "m" | "h");
-    let mut numbers = text.split(|c| !in_number(c)).filter(|number| !number.is_empty());
-    text == "0"
-        || text.starts_with(in_number)
-            && !text.ends_with(in_number)
-            && numbers.all(|number| number.parse::<f64>().is_ok())
-            && text.split(in_number).filter(|unit| !unit.is_empty()).all(is_unit)
 }

@@ -86,7 +86,7 @@ fn update(new: Field, old: Field) {
     }
     data_source(new, old);
     // Where base names no volume, the name that is now written may be that of the bound one.
-    if old.get("volumeName").is_set() {
+    if !old.get("volumeName").is_unset() {
         new.get("volumeName").immutable_when(old.get("volumeName"), BOUND);
     } else if new.is_replacement() && new.get("volumeName").is_unset() {
         new.get("volumeName").fail_with(
@@ -135,7 +135,7 @@ fn storage_class<'a>(new: Field<'a>, old: Field<'a>) {
         annotation.immutable(old_annotation);
     }
     // Where base names no class, the one that is now written may be the cluster's default.
-    if old_class.is_set() {
+    if !old_class.is_unset() {
         class.immutable(old_class);
     }
 }

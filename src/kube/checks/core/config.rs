@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use crate::kube::checks::toolkit::formats::{DATA_KEY, decode_base64};
+use crate::go::decode_base64;
+use crate::kube::checks::toolkit::formats::{DATA_KEY};
 use crate::kube::checks::toolkit::{Fill, Field, Kind};
 use crate::text::{HashMap, HashSet};
 use crate::yaml::Node;
@@ -167,6 +168,9 @@ fn frozen<'a>(new: Field<'a>, old: Field<'a>, data: fn(Field<'a>) -> Data<'a>) {
             None if !old.is_open() => datum.field.fail(format_args!("cannot be added {FROZEN}")),
             Some((Some(a), Some(b))) if a != b => {
                 datum.field.fail(format_args!("cannot change {FROZEN}"))
+            }
+            Some((None, _) | (_, None)) if !datum.is_encoded && !before[key].is_encoded => {
+                datum.field.immutable_when(before[key].field, FROZEN);
             }
             _ => {}
         }

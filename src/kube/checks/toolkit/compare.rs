@@ -1,23 +1,23 @@
 //! Immutability: comparing decoded values by their meaning.
 
-use super::{Field, Quantity, is_open};
+use super::partial::{is_partly_known, may_be_empty, may_be_equal};
+use super::{Field, Quantity, is_open, quote};
 use crate::text::HashMap;
 use crate::yaml::{Node, Tag, Value};
 
-/// Whether two decoded values may be equal. An unknown value may equal anything.
+/// Whether two decoded values may be equal. What is unknown of a value may equal anything.
 pub fn same(new: Option<&Node>, old: Option<&Node>) -> bool {
     match (new, old) {
         (Some(new), Some(old)) => same_nodes(new, old),
-        (Some(only), None) | (None, Some(only)) => only.is_unknown(),
+        (Some(only), None) | (None, Some(only)) => only.as_scalar().is_some_and(|only| only.unknown && may_be_empty(only)),
         (None, None) => true,
     }
 }
 
 fn same_nodes(new: &Node, old: &Node) -> bool {
-    if new.shares(old) || new.is_unknown() || old.is_unknown() {
-        return true;
-    }
     match (&new.value, &old.value) {
+        (Value::Scalar(a), Value::Scalar(b)) if a.unknown || b.unknown => a.text == b.text || may_be_equal(a, b),
+        _ if new.shares(old) || new.is_unknown() || old.is_unknown() => true,
         // Decoding tags every quantity as a float.
         (Value::Scalar(a), Value::Scalar(b)) if a.tag == Tag::Float && b.tag == Tag::Float => {
             a.text == b.text || Quantity::parse(&a.text) == Quantity::parse(&b.text)
@@ -51,7 +51,8 @@ fn changed_keys<'a>(new: &'a Node, old: &'a Node) -> Vec<&'a str> {
 impl<'a> Field<'a> {
     /// Whether this field certainly differs from `old`.
     pub fn differs(self, old: Self) -> bool {
-        !self.is_unknown() && !old.is_unknown() && !same(self.node(), old.node())
+        let is_comparable = |field: Self| !field.is_unknown() || field.written_node().and_then(Node::as_scalar).is_some_and(is_partly_known);
+        is_comparable(self) && is_comparable(old) && !same(self.written_node(), old.written_node())
     }
 
     /// Must equal `old`. Faults name the innermost fields that differ.
@@ -64,9 +65,11 @@ impl<'a> Field<'a> {
         if !self.differs(old) {
             return self;
         }
-        let (Some(new_node), Some(old_node)) = (self.node(), old.node()) else {
-            let verb = if self.is_set() { "added" } else { "removed" };
-            self.fail(format_args!("cannot be {verb} {condition}"));
+        // Its known text has settled the matter, so even a partly unknown field fails.
+        let fail = |problem: std::fmt::Arguments| self.as_known().fail(problem);
+        let (Some(new_node), Some(old_node)) = (self.written_node(), old.written_node()) else {
+            let verb = if self.is_unset() { "removed" } else { "added" };
+            fail(format_args!("cannot be {verb} {condition}"));
             return self;
         };
         match (&new_node.value, &old_node.value) {
@@ -82,10 +85,10 @@ impl<'a> Field<'a> {
                 }
             }
             (Value::Scalar(a), Value::Scalar(b)) if !a.secret && !b.secret => {
-                let (from, to) = (old.shown(), self.shown());
-                self.fail(format_args!("cannot change from {from} to {to} {condition}"));
+                let (from, to) = (quote(b), quote(a));
+                fail(format_args!("cannot change from {from} to {to} {condition}"));
             }
-            _ => self.fail(format_args!("cannot change {condition}")),
+            _ => fail(format_args!("cannot change {condition}")),
         }
         self
     }

@@ -98,6 +98,16 @@ impl<'a> Field<'a> {
         self.is_set().then_some(self.anchor)
     }
 
+    /// The node of a field that is there, even if its value is unknown.
+    pub(super) fn written_node(self) -> Option<&'a Node> {
+        (self.depth == 0).then_some(self.anchor)
+    }
+
+    /// For failing a field of which enough is known.
+    pub fn as_known(self) -> Self {
+        Self { unknown: false, ..self }
+    }
+
     /// The field if it is set: `if let Some(probe) = container.get("livenessProbe").given()`.
     pub fn given(self) -> Option<Self> {
         self.is_set().then_some(self)

@@ -2,9 +2,6 @@
 
 use std::net::{IpAddr, Ipv4Addr};
 
-use base64::Engine;
-use base64::engine::{GeneralPurpose, general_purpose::PAD};
-
 #[derive(Clone, Copy)]
 pub struct Format {
     /// Completes "must be".
@@ -157,13 +154,6 @@ pub fn network(address: IpAddr, bits: u8) -> IpAddr {
         IpAddr::V4(v4) => IpAddr::V4((v4.to_bits() & (mask >> 96) as u32).into()),
         IpAddr::V6(v6) => IpAddr::V6((v6.to_bits() & mask).into()),
     }
-}
-
-/// Like Go, this needs padding, skips line breaks and ignores spare bits.
-pub fn decode_base64(text: &str) -> Option<Vec<u8>> {
-    const GO: GeneralPurpose =
-        GeneralPurpose::new(&base64::alphabet::STANDARD, PAD.with_decode_allow_trailing_bits(true));
-    GO.decode(text.replace(['\r', '\n'], "")).ok()
 }
 
 fn parse_digits(text: &str) -> Option<u8> {

@@ -30,6 +30,7 @@ mod fill;
 mod field;
 pub mod formats;
 mod labels;
+mod partial;
 mod quantity;
 mod review;
 

@@ -21,7 +21,7 @@ pub use shape::REQUEST_BYTES;
 use super::budget::Budget;
 use super::flaws::{Flaw, Flaws};
 use super::schema::Schema;
-use crate::kube::checks::toolkit::Format;
+use crate::kube::checks::toolkit::{Format, same};
 use crate::text::Text;
 use crate::yaml::Node;
 use evaluate::Bindings;
@@ -96,13 +96,34 @@ impl Rule {
         let is_secret = [Some(node), old].iter().flatten().any(|n| n.any_scalar(&|s| s.secret));
         let computed = syntax::parse(&self.message_expression).ok().filter(|_| !is_secret);
         let computed: Option<Outcome> = computed.map(|expr| scope.evaluate(&expr));
-        Ok(Some(match (computed, self.message.trim()) {
-            (Some(Ok(Value::String(message))), _) if !message.trim().is_empty() => {
-                one_line(&message)
-            }
+        Ok(Some(self.breach(computed)))
+    }
+
+    /// The problem with a value that breaks it.
+    fn breach(&self, computed: Option<Outcome>) -> String {
+        let message = match (computed, self.message.trim()) {
+            (Some(Ok(Value::String(message))), _) if !message.trim().is_empty() => one_line(&message),
             (_, "") => format!("`{}`", one_line(&self.source)),
             (_, message) => one_line(message),
-        }))
+        };
+        format!("breaks a rule of its CRD: {}", message.trim_end_matches('.'))
+    }
+
+    /// Whether it only holds a scalar constant, and the known text of that has changed.
+    fn forbids(&self, node: &Node, old: Option<&Node>) -> bool {
+        let source: String = self.source.split_whitespace().collect();
+        matches!(source.as_str(), "self==oldSelf" | "oldSelf==self")
+            && node.as_scalar().is_some()
+            && old.is_some_and(|old| !same(Some(node), Some(old)))
+    }
+}
+
+/// Runs on a partly unknown value the one kind of rule that its known text can break.
+pub fn enforce_constancy<'a>(node: &'a Node, old: Option<&Node>, schema: &Schema, flaws: &mut Flaws<'a, '_>) {
+    if let Some(rule) = schema.rules.iter().find(|rule| rule.forbids(node, old))
+        && flaws.drift.product().is_none()
+    {
+        flaws.add(Flaw { firm: true, ..Flaw::invalid(node, rule.breach(None)) });
     }
 }
 
@@ -126,11 +147,10 @@ pub fn enforce<'a>(
         // Ratcheting forgives a rule that is broken, but not one that cannot run.
         let firm = program.is_transition || objection.is_err();
         let problem = match objection {
-            Ok(Some(message)) => {
-                format!("breaks a rule of its CRD: {}", message.trim_end_matches('.'))
-            }
+            Ok(Some(problem)) => problem,
             Err(Stop::Error(what)) => format!("fails {}", cannot(&what)),
             Ok(None) => continue,
+            Err(Stop::Unknown) if rule.forbids(node, old) => rule.breach(None),
             Err(Stop::Unknown) => {
                 flaws.doubts += 1;
                 continue;

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::net::IpAddr;
 use std::sync::Arc;
 
-use crate::kube::checks::toolkit::formats::decode_base64;
+use crate::go::decode_base64;
 use crate::kube::checks::toolkit::{Quantity, is_unknown_key};
 use crate::kube::custom::budget::{Budget, Exhausted};
 use crate::kube::custom::formats;
