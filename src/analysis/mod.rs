@@ -14,13 +14,13 @@ use self::locate::Locator;
 pub use crate::deploy::as_applied;
 use crate::deploy::{self, Fleets};
 use crate::fleet::{Cluster, Fleet, Unit};
+use crate::kube::{Crds, Precedents};
 use crate::kustomize::Documents;
 use crate::outcome::{Coverage, Outcome, UnitName};
-use crate::plan::{Plan, Request, Stateful};
+use crate::plan::{Plan, Request, Schemas, Stateful};
 use crate::repo::{Comparison, File, LineChanges, Snapshot, path};
 use crate::rules::Subject;
 use crate::text::Text;
-use crate::yaml::Node;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -64,7 +64,10 @@ pub fn analyse(
     let lines = LineChanges::new(comparison);
     let filter = |_: &Cluster, unit: &Unit| is_selected(unit, &options.paths, &lines);
     let stateful = Stateful(&options.stateful_kinds);
-    let request = Request { crds: &crds, stateful, filter: &filter };
+    let in_base = fleets.base.iter().flat_map(Fleet::units).flat_map(|unit| &unit.render.objects);
+    let precedents = Precedents::new(in_base.map(|object| &object.node));
+    let schemas = Schemas { given: &crds, catalog: None, precedents: Some(&precedents) };
+    let request = Request { schemas, stateful, filter: &filter };
     let plan = Plan::new(fleets.base.as_ref(), &fleets.head, &request);
 
     let subject = Subject { plan: &plan, lines: &lines, documents: &documents, stateful };
@@ -94,7 +97,7 @@ pub fn head_fleet(
     Ok(deploy::head_fleet(snapshot, documents, options)?)
 }
 
-fn read_crds(documents: &Documents, files: &[Arc<File>]) -> Result<Vec<Node>, Error> {
+fn read_crds(documents: &Documents, files: &[Arc<File>]) -> Result<Arc<Crds>, Error> {
     let mut crds = Vec::new();
     for file in files {
         let objects = documents.manifests(file).map_err(|error| {
@@ -108,7 +111,7 @@ fn read_crds(documents: &Documents, files: &[Arc<File>]) -> Result<Vec<Node>, Er
                 .cloned(),
         );
     }
-    Ok(crds)
+    Ok(Crds::installed(&crds).into())
 }
 
 /// Whether a unit reads, or is defined in, something under one of `paths`.

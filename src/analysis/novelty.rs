@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use crate::fleet::{Cluster, Fleet, Unit};
 use crate::kube::ObjectId;
 use crate::outcome::Severity;
-use crate::plan::{Plan, Request};
+use crate::plan::{Plan, Request, Schemas};
 use crate::rules::{Draft, RULES, Rule, Subject};
 use crate::text::{HashMap, HashSet};
 
@@ -74,7 +74,9 @@ impl<'a> OldFaults<'a> {
         let accused: HashSet<Place> =
             claims.iter().map(|(_, draft)| place_in(base, draft)).collect();
         let filter = |cluster: &Cluster, unit: &Unit| accused.contains(&place(cluster, unit));
-        let plan = Plan::new(None, base, &Request { filter: &filter, ..*request });
+        // A catalogue's objections to the base's objects were dropped as they were made.
+        let schemas = Schemas { catalog: None, ..request.schemas };
+        let plan = Plan::new(None, base, &Request { filter: &filter, schemas, ..*request });
         let rules: HashSet<&str> = claims.iter().map(|(rule, _)| rule.id).collect();
         let mut worst = HashMap::default();
         for (rule, draft) in

@@ -2,6 +2,7 @@
 
 use super::unknown;
 use crate::fleet::Object;
+use crate::kube::kinds;
 use crate::kustomize::Built;
 use crate::repo::{File, Origin};
 
@@ -16,8 +17,7 @@ pub fn open(mut built: Built) -> Object {
 fn open_document(built: &mut Built) -> Option<Origin> {
     let sops = built.node.entry("sops").filter(|sops| sops.value.get("mac").is_some())?.origin();
     unknown::mark(&mut built.node, &|scalar| scalar.text.starts_with(CIPHERTEXT));
-    // The operator that owns this kind decrypts it itself, in the cluster.
-    if built.node.text_at(&["kind"]) == "SopsSecret" {
+    if kinds::decrypts_itself(&built.node) {
         return None;
     }
     built.node.as_map_mut()?.remove("sops");

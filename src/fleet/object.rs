@@ -1,6 +1,6 @@
 //! One object that a unit applies.
 
-use crate::kube::ObjectId;
+use crate::kube::{Client, ObjectId};
 use crate::kustomize::{AppliedPatch, Built};
 use crate::repo::Origin;
 use crate::text::Text;
@@ -22,6 +22,8 @@ pub struct Object {
 /// How its deployer treats one object, by its kind, labels and annotations.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Marks {
+    /// How it is applied, if not as the rest of its unit is.
+    pub client: Option<Client>,
     /// It is never pruned, if the live object says so.
     pub keep: Option<Origin>,
     /// It is never applied.

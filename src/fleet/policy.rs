@@ -1,9 +1,11 @@
 //! How a unit is applied. The default is that of a folder with which nobody knows what is done.
 
+use crate::kube::Client;
 use crate::repo::Origin;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Policy {
+    pub client: Client,
     /// Objects that leave the build are deleted.
     pub prune: Switch,
     /// Its objects are deleted when the unit itself is.

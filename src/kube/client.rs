@@ -1,7 +1,7 @@
 //! The ways of sending an object to the API server, which decide some of its answers.
 
 /// How an object is applied. The last two stand for several, where git does not tell which.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Client {
     /// Server-side apply, after a round trip through the kind's Go type.
     Flux,
@@ -17,6 +17,7 @@ pub enum Client {
     Replace,
     /// A Helm release, which keeps the method that installed it.
     ServerSideOrPatch,
+    #[default]
     Unknown,
 }
 

@@ -17,9 +17,11 @@ mod version;
 
 #[cfg(any(test, fuzzing))]
 pub use checks::{schedule, toolkit::Quantity};
-pub use id::{ObjectId, split_api_version};
 pub use client::Client;
 pub use custom::{Catalog, Crds, Precedents, Published, Unavailable};
+pub use id::{ObjectId, split_api_version};
 pub use server::{SchemaSource, Scope, Server};
-pub use verdict::{Answer, Doubt, DropReason, Dropped, Fault, FaultKind, NotServed, Unchecked, Verdict};
+pub use verdict::{
+    Answer, Doubt, DropReason, Dropped, Fault, FaultKind, NotServed, Unchecked, Verdict,
+};
 pub use version::Version;

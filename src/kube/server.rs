@@ -23,7 +23,7 @@ pub enum Scope {
 pub enum SchemaSource<'a> {
     Crds(Arc<Crds>),
     /// Flux's own CRDs, of this release or else the newest.
-    Flux(Option<Version>),
+    Bundled(Option<Version>),
     Catalog(&'a dyn Catalog),
 }
 
@@ -41,21 +41,22 @@ impl<'a> Server<'a> {
     }
 
     /// A server with Flux's CRDs and `crds`, which win over them.
+    #[cfg(any(test, fuzzing))]
     pub fn with_crds(kube: Option<Version>, flux: Option<Version>, crds: Vec<Node>) -> Self {
         let crds = SchemaSource::Crds(Crds::installed(&crds).into());
-        Self::new(kube, vec![crds, SchemaSource::Flux(flux)])
+        Self::new(kube, vec![crds, SchemaSource::Bundled(flux)])
     }
 
     /// The same server, known to have accepted these objects.
-    pub fn having_accepted(self, precedents: &'a Precedents) -> Self {
-        Self { precedents: Some(precedents), ..self }
+    pub fn having_accepted(self, precedents: Option<&'a Precedents>) -> Self {
+        Self { precedents, ..self }
     }
 
     /// `None` for a kind that is not known.
     pub fn scope(&self, group: &str, kind: &str) -> Option<Scope> {
         let in_source = |source: &SchemaSource| match source {
             SchemaSource::Crds(crds) => crds.scope(group, kind),
-            SchemaSource::Flux(_) => flux::scope(group, kind),
+            SchemaSource::Bundled(_) => flux::scope(group, kind),
             SchemaSource::Catalog(_) => None,
         };
         builtin::scope(group, kind)
@@ -92,7 +93,8 @@ impl<'a> Server<'a> {
             builtin::Lookup::Foreign => self.custom_verdict(client, old, new),
         };
         if client.annotates() && matches!(verdict.answer(), Answer::Accepted | Answer::Immutable) {
-            verdict.faults = last_applied::overflow(new).map_or(verdict.faults, |fault| vec![fault]);
+            verdict.faults =
+                last_applied::overflow(new).map_or(verdict.faults, |fault| vec![fault]);
         }
         verdict
     }
@@ -104,7 +106,7 @@ impl<'a> Server<'a> {
         for source in &self.sources {
             let lookup = match source {
                 SchemaSource::Crds(crds) => crds.look_up(api_version, kind),
-                SchemaSource::Flux(release) => flux::look_up(*release, api_version, kind),
+                SchemaSource::Bundled(release) => flux::look_up(*release, api_version, kind),
                 // A catalogue cannot fault what the cluster has taken, so it is not even opened.
                 SchemaSource::Catalog(_) if old == Some(new) => Lookup::Foreign,
                 SchemaSource::Catalog(catalog) => match catalog.schema(new) {
@@ -148,20 +150,25 @@ impl<'a> Server<'a> {
     /// The group of this kind that `group`, of which nothing is known, is a slip of the hand from.
     fn meant_group(&self, group: &str, kind: &str) -> Option<Text> {
         const MOST_SLIPS: usize = 2;
-        let mut groups: Vec<&str> = builtin::groups_of(kind).chain(kinds::groups_of(kind)).collect();
+        let mut groups: Vec<&str> =
+            builtin::groups_of(kind).chain(kinds::groups_of(kind)).collect();
         for source in &self.sources {
             match source {
                 SchemaSource::Crds(crds) => groups.extend(crds.groups_of(kind)),
-                SchemaSource::Flux(_) => groups.extend(flux::groups_of(kind)),
+                SchemaSource::Bundled(_) => groups.extend(flux::groups_of(kind)),
                 SchemaSource::Catalog(_) => {}
             }
         }
-        groups.extend(self.precedents.into_iter().flat_map(|precedents| precedents.groups_of(kind)));
+        groups
+            .extend(self.precedents.into_iter().flat_map(|precedents| precedents.groups_of(kind)));
         if groups.contains(&group) || kinds::has_group(group) {
             return None;
         }
         let is_close = |known: &&str| known.len().abs_diff(group.len()) <= MOST_SLIPS;
-        let slips = groups.into_iter().filter(is_close).map(|known| (strsim::osa_distance(group, known), known));
+        let slips = groups
+            .into_iter()
+            .filter(is_close)
+            .map(|known| (strsim::osa_distance(group, known), known));
         slips.min().filter(|(slips, _)| *slips <= MOST_SLIPS).map(|(_, known)| known.into())
     }
 }

@@ -171,7 +171,9 @@ impl Verdict {
         match self.faults.first().map(|fault| &fault.kind) {
             None => Answer::Accepted,
             Some(FaultKind::Immutable) => Answer::Immutable,
-            Some(FaultKind::Malformed | FaultKind::NotServed(_) | FaultKind::MisspeltGroup) => Answer::Malformed,
+            Some(FaultKind::Malformed | FaultKind::NotServed(_) | FaultKind::MisspeltGroup) => {
+                Answer::Malformed
+            }
             Some(_) => Answer::Invalid,
         }
     }

@@ -2,7 +2,7 @@
 
 use super::pairing::Context;
 use crate::fleet::{Object, Unit};
-use crate::kube::{Answer, FaultKind, ObjectId, Scope, Verdict};
+use crate::kube::{Answer, Client, FaultKind, ObjectId, Scope, Verdict};
 use crate::repo::Origin;
 use crate::text::HashMap;
 
@@ -131,20 +131,28 @@ fn judge<'a>(
     apply.force = unit.policy.force.origin().or(marks.force).or(live_marks.force);
     apply.old_force = live.and_then(|(owner, _)| owner.policy.force.origin().or(live_marks.force));
     if unit.render.is_exact() {
-        apply.verdict = server.verdict(live_node.filter(|_| !marks.is_replaced), &object.node);
+        apply.verdict = server.verdict(
+            client(unit, object),
+            live_node.filter(|_| !marks.is_replaced),
+            &object.node,
+        );
         if let (Some((owner, live)), Some(servers)) = (live, &context.base_servers)
             && apply.verdict.answer() != Answer::Accepted
         {
-            let earlier = servers.of(owner).verdict(None, &live.node);
+            let earlier = servers.of(owner).verdict(client(owner, live), None, &live.node);
             apply.was_destroyed = apply.old_force.is_some() && earlier.triggers_force();
             // What the server refused is not what it holds, so there is nothing to compare with.
             if is_certain_refusal(&earlier) {
-                apply.verdict = server.verdict(None, &object.node);
+                apply.verdict = server.verdict(client(unit, object), None, &object.node);
             }
         }
     }
     apply.effect = effect(&apply, unit, live.is_some());
     apply
+}
+
+fn client(unit: &Unit, object: &Object) -> Client {
+    object.marks.client.unwrap_or(unit.policy.client)
 }
 
 fn effect(apply: &Apply, unit: &Unit, exists: bool) -> Effect {

@@ -1,7 +1,7 @@
 //! How grave it is that each object leaves its unit. One rule speaks for each kind of loss.
 
 use super::{ClusterPlan, Fate, Removal, Stateful, UnitPlan, Wipe};
-use crate::fleet::{Cluster, State, Unit};
+use crate::fleet::{Cluster, Object, State, Unit};
 use crate::kube::ObjectId;
 use crate::text::HashSet;
 
@@ -78,7 +78,7 @@ fn is_wiped(plan: &UnitPlan) -> bool {
 fn loses_data(Removal { id, object, .. }: &Removal, stateful: Stateful) -> bool {
     let is_suspended =
         || object.node.at(&["spec", "suspend"]).and_then(|flag| flag.as_bool()) == Some(true);
-    stateful.holds_data(id) && !(id.is_helm_release() && is_suspended())
+    stateful.takes_data_along(object) && !(id.is_helm_release() && is_suspended())
 }
 
 /// The object itself if it holds data or, if it defines a unit, something that does and goes with it.
@@ -99,8 +99,8 @@ fn data_at_stake<'a>(
         }
         let is_child = |child: &&Unit| base.parent(child).is_some_and(|at| at.name == unit.name);
         let objects = unit.render.objects.iter().filter(|object| object.marks.keep.is_none());
-        for id in objects.map(|object| &object.id) {
-            if stateful.holds_data(id) {
+        for object @ Object { id, .. } in objects {
+            if stateful.takes_data_along(object) {
                 return Some(id);
             }
             pending.extend(pruning_unit(id).filter(is_child));

@@ -21,12 +21,12 @@ pub use collateral::Collateral;
 pub use diff::differences;
 pub use loss::Loss;
 pub use removal::{Fate, Removal, Wipe};
+pub use servers::Schemas;
 pub use stateful::Stateful;
 
 use rayon::prelude::*;
 
 use crate::fleet::{Cluster, Fleet, Unit};
-use crate::yaml::Node;
 
 pub struct Plan<'a> {
     pub base: Option<&'a Fleet>,
@@ -62,8 +62,7 @@ pub struct UnitPlan<'a> {
 }
 
 pub struct Request<'a> {
-    /// CRDs from outside the repository.
-    pub crds: &'a [Node],
+    pub schemas: Schemas<'a>,
     pub stateful: Stateful<'a>,
     /// Leaves out the units that it is false for.
     pub filter: &'a (dyn Fn(&Cluster, &Unit) -> bool + Sync),
@@ -71,7 +70,7 @@ pub struct Request<'a> {
 
 impl<'a> Plan<'a> {
     /// With no base, every unit is reached and every object is new.
-    pub fn new(base: Option<&'a Fleet>, head: &'a Fleet, request: &Request) -> Self {
+    pub fn new(base: Option<&'a Fleet>, head: &'a Fleet, request: &Request<'a>) -> Self {
         let plan = |head: &'a Cluster| {
             ClusterPlan::new(base.and_then(|base| base.counterpart(head)), head, request)
         };
@@ -87,7 +86,7 @@ impl<'a> Plan<'a> {
 }
 
 impl<'a> ClusterPlan<'a> {
-    fn new(base: Option<&'a Cluster>, head: &'a Cluster, request: &Request) -> Self {
+    fn new(base: Option<&'a Cluster>, head: &'a Cluster, request: &Request<'a>) -> Self {
         let mut plan = Self { base, head, units: Vec::new(), collateral: Collateral::default() };
         let pairs = pairing::reached(base, head, request);
         if pairs.is_empty() {

@@ -63,16 +63,16 @@ type Index<'a> = HashMap<(Text, ObjectId), Vec<(&'a Unit, &'a Object)>>;
 pub struct Context<'a> {
     pub base: Option<&'a Cluster>,
     pub head: &'a Cluster,
-    pub servers: Servers,
-    pub base_servers: Option<Servers>,
+    pub servers: Servers<'a>,
+    pub base_servers: Option<Servers<'a>>,
     base_index: OnceLock<Index<'a>>,
     head_index: OnceLock<Index<'a>>,
 }
 
 impl<'a> Context<'a> {
-    pub fn new(base: Option<&'a Cluster>, head: &'a Cluster, request: &Request) -> Self {
-        let servers = Servers::new(head, request.crds);
-        let base_servers = base.map(|base| Servers::new(base, request.crds));
+    pub fn new(base: Option<&'a Cluster>, head: &'a Cluster, request: &Request<'a>) -> Self {
+        let servers = Servers::new(head, request.schemas);
+        let base_servers = base.map(|base| Servers::new(base, request.schemas));
         Self {
             base,
             head,

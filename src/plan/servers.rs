@@ -1,14 +1,26 @@
 //! The API servers that one cluster's units apply to.
 
+use std::sync::Arc;
+
 use crate::fleet::{Cluster, Object, Unit};
-use crate::kube::Server;
+use crate::kube::{Catalog, Crds, Precedents, SchemaSource, Server};
 use crate::text::{HashMap, Text};
 use crate::yaml::Node;
 
-pub struct Servers {
-    with_own_crds: HashMap<Text, Server<'static>>,
-    local: Server<'static>,
-    remote: Server<'static>,
+/// What is known of custom resources from outside the cluster's own units.
+#[derive(Clone, Copy)]
+pub struct Schemas<'a> {
+    /// CRDs that the user gives.
+    pub given: &'a Arc<Crds>,
+    pub catalog: Option<&'a dyn Catalog>,
+    /// The objects of the base, which count for more than the catalogue.
+    pub precedents: Option<&'a Precedents>,
+}
+
+pub struct Servers<'a> {
+    with_own_crds: HashMap<Text, Server<'a>>,
+    local: Server<'a>,
+    remote: Server<'a>,
 }
 
 pub(super) fn is_crd(object: &Object) -> bool {
@@ -19,19 +31,25 @@ pub(super) fn crds(unit: &Unit) -> impl Iterator<Item = &Node> {
     unit.render.objects.iter().filter(|object| is_crd(object)).map(|object| &object.node)
 }
 
-impl Servers {
-    pub(super) fn new(cluster: &Cluster, given: &[Node]) -> Self {
-        let server = |is_local: bool, own: Vec<Node>| {
+impl<'a> Servers<'a> {
+    pub(super) fn new(cluster: &Cluster, schemas: Schemas<'a>) -> Self {
+        let server = |is_local: bool, own: Vec<&Node>| {
             let versions = if is_local { cluster.versions } else { Default::default() };
-            Server::with_crds(versions.kube, versions.flux, given.iter().cloned().chain(own).collect())
+            let mut sources = vec![
+                SchemaSource::Crds(Crds::installed(own).into()),
+                SchemaSource::Crds(Arc::clone(schemas.given)),
+                SchemaSource::Bundled(versions.flux),
+            ];
+            sources.extend(schemas.catalog.map(SchemaSource::Catalog));
+            Server::new(versions.kube, sources).having_accepted(schemas.precedents)
         };
-        let mut own: HashMap<&Text, (bool, Vec<Node>)> = HashMap::default();
+        let mut own: HashMap<&Text, (bool, Vec<&Node>)> = HashMap::default();
         for unit in &cluster.units {
             for crd in crds(unit) {
                 own.entry(unit.destination())
                     .or_insert((unit.target.is_empty(), Vec::new()))
                     .1
-                    .push(crd.clone());
+                    .push(crd);
             }
         }
         let own =
@@ -43,7 +61,7 @@ impl Servers {
         }
     }
 
-    pub fn of(&self, unit: &Unit) -> &Server<'static> {
+    pub fn of(&self, unit: &Unit) -> &Server<'a> {
         let plain = if unit.target.is_empty() { &self.local } else { &self.remote };
         self.with_own_crds.get(unit.destination()).unwrap_or(plain)
     }

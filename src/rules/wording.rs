@@ -1,7 +1,7 @@
 //! Phrases that several rules share.
 
 use crate::fleet::{Switch, Unit};
-use crate::kube::ObjectId;
+use crate::kube::{ObjectId, kinds};
 use crate::text::series;
 
 /// Objects named in one sentence.
@@ -36,7 +36,7 @@ pub fn loss(id: &ObjectId) -> &'static str {
         }
         "Kustomization" => "All that a Kustomization has applied goes with it.",
         "HelmRelease" => "Helm then uninstalls the release, with any claims that its chart made.",
-        _ => "An operator may then delete the data behind it.",
+        _ => kinds::loss(id).unwrap_or("An operator may then delete the data behind it."),
     }
 }
 

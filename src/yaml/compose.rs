@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-
 use super::events::{Event, EventKind, Parser, Problem};
 use super::load::{Loaded, RepeatedKey};
 use super::quick::Quick;

@@ -57,8 +57,7 @@ fn the_plan_and_shared_rules_name_no_deployer() {
             && !OF_FLUX_ALONE.contains(&file.as_str())
         {
             let mut code = text.lines().filter(|line| !line.trim_start().starts_with("//"));
-            let naming =
-                code.find(|line| deployer.is_match(line) && !file.ends_with("stateful.rs"));
+            let naming = code.find(|line| deployer.is_match(line));
             assert_eq!(naming, None, "{file} should take these words from `unit.words`");
         }
     }

@@ -3,7 +3,7 @@
 use super::words::WORDS;
 use super::{GROUP, Kustomization};
 use crate::fleet::{Need, OnRefusal, Policy, Reference, Role, Setting, Switch, Unit, Wait};
-use crate::kube::split_api_version;
+use crate::kube::{Client, split_api_version};
 use crate::text::Text;
 use crate::yaml::Node;
 
@@ -55,6 +55,7 @@ impl Kustomization {
             set => set.map(|_| self.origin_of("decryption")).into(),
         };
         Policy {
+            client: Client::Flux,
             prune,
             prune_on_removal,
             force: self.switch("force"),

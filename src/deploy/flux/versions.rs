@@ -1,8 +1,7 @@
 //! The versions and feature gates that a repository declares for a cluster.
 
 use crate::fleet::Unit;
-use crate::kube::Version;
-use crate::yaml::Node;
+use crate::kube::{Version, kinds};
 
 /// The release in the header of `gotk-components.yaml`, or else in its version labels.
 pub fn flux_in_components(text: &str) -> Option<Version> {
@@ -32,19 +31,8 @@ pub fn kustomize_in(flux: Version) -> Option<Version> {
 /// The Kubernetes release that an upgrade controller keeps the cluster on.
 pub fn kube_in(units: &[Unit]) -> Option<Version> {
     let local = units.iter().filter(|unit| unit.target.is_empty());
-    let declared = local.flat_map(|unit| &unit.render.objects).filter_map(|object| {
-        let field: &[&str] = match (object.id.kind.as_str(), object.id.group.as_str()) {
-            ("KubernetesUpgrade", _) => &["spec", "kubernetes", "version"],
-            ("Plan", "upgrade.cattle.io") => &["spec", "version"],
-            _ => return None,
-        };
-        let text = object.node.at(field).and_then(Node::as_str)?;
-        // A Plan may as well upgrade the operating system.
-        let is_kubernetes =
-            object.id.kind != "Plan" || text.contains("+k3s") || text.contains("+rke2");
-        text.parse().ok().filter(|_| is_kubernetes)
-    });
-    declared.min()
+    let objects = local.flat_map(|unit| &unit.render.objects);
+    objects.filter_map(|object| kinds::kube_version(&object.id, &object.node)).min()
 }
 
 #[cfg(test)]

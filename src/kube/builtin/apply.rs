@@ -1,8 +1,8 @@
 //! What applying makes of the live object and the one that is sent.
 
 use super::schema::{Shape, StructId};
-use crate::kube::checks::toolkit::Fill;
 use crate::kube::Client;
+use crate::kube::checks::toolkit::Fill;
 use crate::text::HashMap;
 use crate::yaml::{Entry, Node, Tag};
 
@@ -25,13 +25,16 @@ pub fn merge(new: &mut Node, sent: Option<&Node>, live: &Node, id: StructId, cli
         match (&member.shape, sent) {
             (_, Some(sent)) if sent.is_unknown() || member.atomic => {}
             // Go always writes a struct that is no pointer, so Flux never stops sending it.
-            (&Shape::Struct(inner), _) if new.get(key).is_some() || !member.pointer && (client == Client::Flux || sent.is_none()) => {
+            (&Shape::Struct(inner), _)
+                if new.get(key).is_some()
+                    || !member.pointer && (client == Client::Flux || sent.is_none()) =>
+            {
                 let merged = new.ensure(key);
                 let sent_empty = is_empty(merged, inner);
                 merge(merged, sent, live, inner, client);
                 // The server removes a struct along with the last of its fields.
                 if sent_empty
-&& client.is_server_side()
+                    && client.is_server_side()
                     && is_empty(merged, inner)
                     && sent.is_some_and(|sent| !is_empty(sent, inner))
                 {
@@ -50,7 +53,14 @@ pub fn merge(new: &mut Node, sent: Option<&Node>, live: &Node, id: StructId, cli
     }
 }
 
-fn merge_items(new: &mut [Node], sent: &[Node], live: &[Node], keys: &[&str], id: StructId, client: Client) {
+fn merge_items(
+    new: &mut [Node],
+    sent: &[Node],
+    live: &[Node],
+    keys: &[&str],
+    id: StructId,
+    client: Client,
+) {
     let identity = |item: &Node| -> Vec<_> {
         keys.iter().map(|key| item.get(key).and_then(Node::text).cloned()).collect()
     };

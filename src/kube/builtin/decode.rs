@@ -54,8 +54,10 @@ pub struct Decoding {
 impl Decoding {
     /// The decoded object, and what was dropped or is malformed.
     pub fn run(self, object: &Node) -> (Node, Verdict) {
-        let mut decoder = Decoder { object, how: self, verdict: Verdict::default(), faults: 0, drops: 0 };
-        let readable = (self.client == Client::Flux).then(|| decoder.without_unreadable_labels()).flatten();
+        let mut decoder =
+            Decoder { object, how: self, verdict: Verdict::default(), faults: 0, drops: 0 };
+        let readable =
+            (self.client == Client::Flux).then(|| decoder.without_unreadable_labels()).flatten();
         let object = readable.as_ref().unwrap_or(object);
         let mut decoder = Decoder { object, ..decoder };
         let mut decoded = match decoder.value(object, &Shape::Struct(self.root)) {
@@ -157,9 +159,10 @@ impl Decoder<'_> {
             (Shape::Struct(id), Value::Map(_)) => Some(self.structure(node, *id)),
             (Shape::Map(value), Value::Map(_)) => {
                 let edited = self.entries(node, |this, Entry { value: entry, .. }| {
- let is_removed = this.how.client.patches() && entry.is_null() && !entry.is_unknown();
- if is_removed { Decoded::Absent } else { this.element(entry, value) }
-});
+                    let is_removed =
+                        this.how.client.patches() && entry.is_null() && !entry.is_unknown();
+                    if is_removed { Decoded::Absent } else { this.element(entry, value) }
+                });
                 Some(rebuilt(node, edited))
             }
             (Shape::List { keys, item }, Value::List(_)) => Some(self.list(node, keys, item)),
@@ -273,7 +276,8 @@ impl Decoder<'_> {
             return;
         }
         let Place { field, origin, .. } = Place::of(&entry.value, self.object);
-        let unknown = Dropped { reason: suggest(self.object, self.how.root, &field.0), field, origin };
+        let unknown =
+            Dropped { reason: suggest(self.object, self.how.root, &field.0), field, origin };
         let Verdict { faults, dropped, .. } = &mut self.verdict;
         if is_refused && faults.iter().all(|earlier| earlier.field != unknown.field) {
             faults.push(unknown.as_fault());
@@ -282,11 +286,7 @@ impl Decoder<'_> {
         }
     }
 
-    fn malformed(
-        &mut self,
-        node: &Node,
-        describe: impl FnOnce() -> (String, Option<String>),
-    ) {
+    fn malformed(&mut self, node: &Node, describe: impl FnOnce() -> (String, Option<String>)) {
         let faults = &mut self.verdict.faults;
         self.faults += 1;
         if self.faults <= FAULTS_PER_OBJECT {

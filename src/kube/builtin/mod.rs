@@ -7,7 +7,7 @@ mod scalar;
 mod schema;
 mod suggest;
 
-pub use releases::{Unserved, Lookup, groups_of, look_up, scope};
+pub use releases::{Lookup, Unserved, groups_of, look_up, scope};
 
 use super::checks::toolkit::{Kind, Operation, Review};
 use super::checks::{self, metadata};
@@ -23,7 +23,8 @@ pub fn verdict(resource: &Resource, client: Client, old: Option<&Node>, new: &No
             (resource.group, resource.kind),
             ("apiextensions.k8s.io" | "apiregistration.k8s.io", _) | (_, "Role" | "ClusterRole")
         );
-    let unknown_fields = if is_normalised { UnknownFields::Dropped } else { UnknownFields::of(client) };
+    let unknown_fields =
+        if is_normalised { UnknownFields::Dropped } else { UnknownFields::of(client) };
     let decoding = Decoding { root: resource.root, client, unknown_fields, merges_repeats: false };
     let checks = checks::of(resource.group, resource.kind);
     let judge = Judge { decoding, checks, scope: Some(resource.scope) };
@@ -56,7 +57,7 @@ struct Judge<'a> {
 impl Judge<'_> {
     fn verdict(&self, old: Option<&Node>, new: &Node) -> Verdict {
         let merges_repeats = old.is_some() && self.decoding.client.patches();
- let (sent, mut verdict) = Decoding { merges_repeats, ..self.decoding }.run(new);
+        let (sent, mut verdict) = Decoding { merges_repeats, ..self.decoding }.run(new);
         if verdict.faults.is_empty() {
             verdict.faults = match old.and_then(|old| self.update(old, &sent, new)) {
                 Some(faults) if faults.is_empty() => faults,
@@ -77,7 +78,8 @@ impl Judge<'_> {
             if matches!(fault.advice.as_deref(), Some(scalar::QUOTE | scalar::UNQUOTE))
                 && let Some(next) = later.iter().find(|next| next.field == fault.field)
             {
-                fault.advice = Some(format!("The type is not all that is wrong: it {}.", next.problem));
+                fault.advice =
+                    Some(format!("The type is not all that is wrong: it {}.", next.problem));
             }
         }
     }
@@ -101,7 +103,8 @@ impl Judge<'_> {
         (self.checks.stored)(&mut live);
         let mut object = sent.clone();
         let Decoding { client, root, .. } = self.decoding;
-        let operation = if client == Client::Replace { Operation::Replace } else { Operation::Update };
+        let operation =
+            if client == Client::Replace { Operation::Replace } else { Operation::Update };
         if operation == Operation::Update {
             apply::merge(&mut object, Some(&old_sent), &live, root, client);
         }

@@ -1,8 +1,8 @@
 //! Reading a scalar into its Go type, and saying why one does not fit.
 
 use super::schema::{Primitive, Shape};
-use crate::kube::checks::toolkit::{Quantity, quote};
 use crate::go;
+use crate::kube::checks::toolkit::{Quantity, quote};
 use crate::repo::Origin;
 use crate::yaml::{Dialect, Node, Scalar, Tag, Value, resolve_plain};
 
@@ -59,7 +59,9 @@ pub fn requoted(node: &Node, primitive: Primitive) -> Option<Node> {
     let written = node.as_scalar()?;
     let Scalar { text, tag, .. } = match primitive {
         Primitive::String => Scalar::new(written.text.clone(), Tag::Str),
-        _ if written.tag == Tag::Str => resolve_plain(&written.text, Dialect::Config).canonical()?,
+        _ if written.tag == Tag::Str => {
+            resolve_plain(&written.text, Dialect::Config).canonical()?
+        }
         _ => return None,
     };
     let mended = Scalar { text, tag, ..written.clone() };
@@ -112,8 +114,12 @@ pub fn mismatch(node: &Node, shape: &Shape, hide: bool) -> (String, Option<Strin
             Some("The units are m, k, M, G, T, Ki, Mi, Gi and Ti, with no space and no B.")
         }
         Shape::List { item, .. } => match (&**item, scalar) {
-            (Shape::Scalar(_), Some(_)) | (Shape::Struct(_), None) => Some("Start each item with `- `."),
-            (Shape::Struct(_), Some(_)) => Some("Each item is a map of fields, and starts with `- `."),
+            (Shape::Scalar(_), Some(_)) | (Shape::Struct(_), None) => {
+                Some("Start each item with `- `.")
+            }
+            (Shape::Struct(_), Some(_)) => {
+                Some("Each item is a map of fields, and starts with `- `.")
+            }
             _ => None,
         },
         _ => None,

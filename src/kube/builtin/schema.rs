@@ -106,8 +106,8 @@ impl StructId {
     }
 
     pub fn name(self) -> &'static str {
- STRUCTS[self.0].name
-}
+        STRUCTS[self.0].name
+    }
 
     pub fn members(self) -> &'static [Member] {
         let Struct { source, members, .. } = &STRUCTS[self.0];

@@ -1,8 +1,8 @@
 //! CertificateSigningRequest.
 
-use crate::go::decode_base64;
 use super::toolkit::formats::{DNS_LABEL, DNS_SUBDOMAIN, PATH_SEGMENT};
-use super::toolkit::{Fill, Field, Format, Kind};
+use super::toolkit::{Field, Fill, Format, Kind};
+use crate::go::decode_base64;
 use crate::yaml::Node;
 
 pub const KINDS: &[Kind] =

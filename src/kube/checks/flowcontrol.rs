@@ -2,7 +2,7 @@
 
 use super::admission::star_alone;
 use super::toolkit::formats::{DNS_LABEL, DNS_SUBDOMAIN};
-use super::toolkit::{Fill, Field, Format, Kind};
+use super::toolkit::{Field, Fill, Format, Kind};
 use crate::yaml::Node;
 
 pub const KINDS: &[Kind] = &[

@@ -1,7 +1,7 @@
 //! Roles and their bindings.
 
 use super::toolkit::formats::{DNS_SUBDOMAIN, PATH_SEGMENT};
-use super::toolkit::{Fill, Field, Kind};
+use super::toolkit::{Field, Fill, Kind};
 use crate::yaml::Node;
 
 const GROUP: &str = "rbac.authorization.k8s.io";

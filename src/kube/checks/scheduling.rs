@@ -1,6 +1,6 @@
 //! PriorityClass.
 
-use super::toolkit::{Fill, Field, Kind};
+use super::toolkit::{Field, Fill, Kind};
 use crate::yaml::Node;
 
 pub const KINDS: &[Kind] =

@@ -2,7 +2,7 @@
 
 use super::pod::storage::CSI_DRIVER;
 use super::toolkit::formats::{ANNOTATION_KEY, DNS_SUBDOMAIN, QUALIFIED_NAME};
-use super::toolkit::{Fill, Field, Format, Kind};
+use super::toolkit::{Field, Fill, Format, Kind};
 use crate::yaml::Node;
 
 pub const KINDS: &[Kind] = &[

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use super::schema::Schema;
-use super::{Drift, Resource, Lookup};
+use super::{Drift, Lookup, Resource};
 use crate::kube::builtin::Unserved;
 use crate::kube::checks::toolkit::choice;
 use crate::kube::{FaultKind, NotServed, Scope, split_api_version};

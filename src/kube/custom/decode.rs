@@ -98,7 +98,9 @@ impl<'a> Decoder<'_, 'a, '_> {
                 return;
             }
             let problem = match &schema.list {
-                _ if !self.client.is_server_side() && identity.iter().all(Option::is_none) => continue,
+                _ if !self.client.is_server_side() && identity.iter().all(Option::is_none) => {
+                    continue;
+                }
                 _ if item.is_null() => "must not be null".to_owned(),
                 ListType::Set if item.as_scalar().is_none() => {
                     "must be a single value: server-side apply knows no sets of maps or lists"

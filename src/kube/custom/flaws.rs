@@ -38,7 +38,7 @@ pub struct Flaws<'a, 'b> {
 impl<'a> Flaw<'a> {
     pub fn new(kind: FaultKind, node: &'a Node, problem: impl Into<String>) -> Self {
         let problem = problem.into();
- Self { node, below: &[], kind, problem, advice: None, firm: false, doubtful: false }
+        Self { node, below: &[], kind, problem, advice: None, firm: false, doubtful: false }
     }
 
     pub fn invalid(node: &'a Node, problem: impl Into<String>) -> Self {

@@ -8,8 +8,7 @@ use jiff::civil::{Date, DateTime, Time};
 use crate::go::{self, decode_base64};
 use crate::kube::checks::toolkit::Format;
 use crate::kube::checks::toolkit::formats::{
-    CIDR, DNS_1035_LABEL, DNS_LABEL, DNS_SUBDOMAIN, LABEL_VALUE, QUALIFIED_NAME,
-    parse_ip,
+    CIDR, DNS_1035_LABEL, DNS_LABEL, DNS_SUBDOMAIN, LABEL_VALUE, QUALIFIED_NAME, parse_ip,
 };
 use crate::kube::url::Url;
 
@@ -63,7 +62,7 @@ pub fn named(name: &str) -> Option<Format> {
 
 /// The nanoseconds in a duration as Go writes it.
 pub fn go_duration(text: &str) -> Option<i128> {
- go::duration(text).map(|duration| duration.as_nanos())
+    go::duration(text).map(|duration| duration.as_nanos())
 }
 
 /// The schema's format also takes days, weeks and spelt-out units, anywhere in the text.

@@ -77,10 +77,15 @@ impl<'j> Reader<'j> {
                     return None;
                 }
                 let branches = branches.iter().map(|branch| self.schema(branch, depth));
-                (if is_blurred { "anyOf" } else { key }, Node::list(branches.collect(), Origin::NONE))
+                (
+                    if is_blurred { "anyOf" } else { key },
+                    Node::list(branches.collect(), Origin::NONE),
+                )
             }
             ("const", _) => ("enum", Node::list(vec![self.copy(value)], Origin::NONE)),
-            ("type", Json::String(_)) if beside.get("format").is_some_and(|f| f == "int-or-string") => {
+            ("type", Json::String(_))
+                if beside.get("format").is_some_and(|f| f == "int-or-string") =>
+            {
                 ("x-kubernetes-int-or-string", yes())
             }
             ("type", Json::String(_)) => (key, self.copy(value)),
@@ -151,10 +156,14 @@ fn is_open(keywords: &Map<String, Json>) -> bool {
         let fields = branch.get("properties").and_then(Json::as_object);
         branch.get("$ref").is_some() || fields.is_some_and(|fields| fields.keys().any(is_new))
     };
-    let branches = ["allOf", "anyOf", "oneOf"].iter().filter_map(|key| keywords.get(*key)?.as_array());
+    let branches =
+        ["allOf", "anyOf", "oneOf"].iter().filter_map(|key| keywords.get(*key)?.as_array());
     keywords.contains_key("patternProperties")
         || keywords.get("additionalProperties") == Some(&Json::Bool(true))
-        || branches.flatten().chain(["then", "else"].iter().filter_map(|key| keywords.get(*key))).any(adds_fields)
+        || branches
+            .flatten()
+            .chain(["then", "else"].iter().filter_map(|key| keywords.get(*key)))
+            .any(adds_fields)
 }
 
 fn anything() -> Node {

@@ -25,9 +25,9 @@ mod wrong_type;
 
 pub use budget::Budget;
 pub use crds::Crds;
-pub use published::{Catalog, Precedents, Published, Unavailable};
 pub use embedded::KIND_NAME;
 pub use pattern::is_invalid_pattern;
+pub use published::{Catalog, Precedents, Published, Unavailable};
 pub use resource::{Drift, Resource, default_problem};
 pub use schema::{Schema, Type};
 

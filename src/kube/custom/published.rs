@@ -42,7 +42,10 @@ pub struct Precedents(HashMap<Text, HashMap<Text, Vec<Node>>>);
 impl Published {
     /// `None` if the JSON Schema does not describe a Kubernetes object.
     pub fn new(json_schema: &serde_json::Value) -> Option<Self> {
-        Some(Self { schema: Schema::read_root(&structural(json_schema)?), habits: Mutex::default() })
+        Some(Self {
+            schema: Schema::read_root(&structural(json_schema)?),
+            habits: Mutex::default(),
+        })
     }
 
     /// False if it says that it is for other kinds.

@@ -4,8 +4,8 @@ use std::ptr;
 
 use super::budget::Budget;
 use super::decode::decode;
-use super::flux::is_retired_field;
 use super::flaws::{Flaw, Flaws};
+use super::flux::is_retired_field;
 use super::schema::Schema;
 use super::store::{Nulls, first_pruned, merged, stored};
 use super::validate::validate;
@@ -156,7 +156,8 @@ impl<'j> Judge<'j> {
             _ if is_excused => {}
             Some(product) if !is_mistake => {
                 let key = field.key();
-                let why = || format!("`{key}` is no field of the {product} releases that kcheck knows");
+                let why =
+                    || format!("`{key}` is no field of the {product} releases that kcheck knows");
                 self.unchecked.get_or_insert_with(why);
             }
             _ if !is_mistake => verdict.doubts.push((fault, Doubt::Schema)),
@@ -170,7 +171,8 @@ impl<'j> Judge<'j> {
     }
 
     fn update(&mut self, old: &Node, written: &Node) -> Verdict {
-        let applied = self.client.is_server_side().then(|| merged(written, old, self.resource.schema));
+        let applied =
+            self.client.is_server_side().then(|| merged(written, old, self.resource.schema));
         let applied = applied.flatten();
         let mut objects = [applied.as_ref().unwrap_or(written), old].map(|sent| self.stored(sent));
         // Only a rule on the whole object can see the status that controllers have written since.
@@ -188,7 +190,8 @@ impl<'j> Judge<'j> {
         let Resource { schema, subresources, drift, .. } = self.resource;
         let nulls = Nulls::of(self.client);
         let mut object = stored(sent.clone().unset("status"), schema, nulls, &self.budget);
-        if *drift == Drift::Published || subresources.is_some_and(|all| all.get("status").is_some()) {
+        if *drift == Drift::Published || subresources.is_some_and(|all| all.get("status").is_some())
+        {
             object.unset("status");
         }
         object

@@ -4,8 +4,8 @@
 use std::convert::Infallible;
 
 use super::budget::{Budget, Exhausted};
-use crate::kube::Client;
 use super::schema::{Identity, ListType, OBJECT_FIELDS, Schema, Type, respelt};
+use crate::kube::Client;
 use crate::kube::checks::toolkit::is_unknown_key;
 use crate::repo::Origin;
 use crate::text::HashMap;
@@ -66,7 +66,9 @@ fn settle(
     for (name, field, default) in schema.defaults().filter(|_| node.as_map().is_some()) {
         budget.spend(node.entries().len() / 4)?;
         if changed.as_ref().unwrap_or(node).get(name).is_none() {
-            changed.get_or_insert_with(|| node.clone()).put(name, default_of(default, field, budget));
+            changed
+                .get_or_insert_with(|| node.clone())
+                .put(name, default_of(default, field, budget));
         }
     }
     Ok(changed)
@@ -165,6 +167,6 @@ impl<'a> Counterparts<'a> {
     pub fn of_item(&self, item: &Node) -> Option<&'a Node> {
         let any = !self.by_identity.is_empty();
         let by_identity: &HashMap<Identity, &'a Node> = &self.by_identity;
- any.then(|| by_identity.get(&self.schema.identity(item)).copied())?
+        any.then(|| by_identity.get(&self.schema.identity(item)).copied())?
     }
 }

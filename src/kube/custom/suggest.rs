@@ -30,7 +30,8 @@ pub fn suggest(
     let names = unused.filter(|(_, schema)| suits(schema)).map(|(name, _)| name.as_str());
     match budget.nearest(&entry.key, names) {
         Some(name) => DropReason::Misspelt(name.into()),
-        None => home(&entry.key, field, level, &suits).map_or(DropReason::Unknown, DropReason::Misplaced),
+        None => home(&entry.key, field, level, &suits)
+            .map_or(DropReason::Unknown, DropReason::Misplaced),
     }
 }
 
@@ -39,7 +40,9 @@ fn has_shape(value: &Node, schema: &Schema) -> bool {
     let is_known = |entry: &Entry| schema.entry(&entry.key).is_some();
     let kinds = schema.kind.zip(Type::of(value)).filter(|_| !value.is_unknown());
     kinds.is_none_or(|(wanted, actual)| wanted.admits(actual))
-        && (schema.properties.is_empty() || value.entries().is_empty() || value.entries().iter().any(is_known))
+        && (schema.properties.is_empty()
+            || value.entries().is_empty()
+            || value.entries().iter().any(is_known))
         && value.items().first().is_none_or(|item| has_shape(item, schema.item()))
 }
 
@@ -52,13 +55,17 @@ fn home(
 ) -> Option<FieldPath> {
     // The path of each level is that of the field, up to one of its keys.
     let keys = field.0.iter().enumerate().rev().filter(|(_, step)| matches!(step, Step::Key(_)));
-    let mut places = successors(Some(level), |level| level.outer).zip(keys).map(|(level, (end, _))| {
-        Spot { path: field.0[..end].to_vec(), schema: level.schema, map: Some(level.map) }
-    });
+    let mut places =
+        successors(Some(level), |level| level.outer).zip(keys).map(|(level, (end, _))| Spot {
+            path: field.0[..end].to_vec(),
+            schema: level.schema,
+            map: Some(level.map),
+        });
     let here = places.next()?;
     let grandchildren = here.children().flat_map(|child| child.children().collect::<Vec<_>>());
     let is_free = |spot: &Spot| {
-        spot.schema.property(key).is_some_and(suits) && spot.map.is_none_or(|map| map.get(key).is_none())
+        spot.schema.property(key).is_some_and(suits)
+            && spot.map.is_none_or(|map| map.get(key).is_none())
     };
     let Spot { mut path, .. } = places.chain(here.children()).chain(grandchildren).find(is_free)?;
     path.push(Step::Key(key.clone()));

@@ -142,12 +142,18 @@ fn no_message_shows_a_secret() {
 #[test]
 fn the_remedy_for_a_wrong_type_is_one_that_works() {
     let advice = |fields| words(&kustomization(None, fields)).concat();
-    assert!(advice("prune: true, timeout: 900").ends_with("Give it a unit: `900s` is that many seconds."));
+    assert!(
+        advice("prune: true, timeout: 900")
+            .ends_with("Give it a unit: `900s` is that many seconds.")
+    );
     assert_passes(kustomization(None, "prune: true, timeout: 900s"));
     assert!(advice("prune: true, path: 900").ends_with("Put it in quotes."));
     assert!(advice("prune: 'true'").ends_with("Remove the quotes."));
     assert!(!advice("prune: always").contains("quotes"));
-    assert!(advice("prune: true, deletionPolicy: 1").contains("not all that is wrong: it must be `Mirror"));
+    assert!(
+        advice("prune: true, deletionPolicy: 1")
+            .contains("not all that is wrong: it must be `Mirror")
+    );
 }
 
 #[test]
@@ -157,7 +163,10 @@ fn says_what_an_unknown_field_was_meant_to_be() {
         advice("prune: true, dependson: []"),
         "spec.dependson is not a field of this kind. Write `dependsOn`."
     );
-    assert!(advice("prune: true, substituteFrom: []").ends_with("Move it to `spec.postBuild.substituteFrom`."));
+    assert!(
+        advice("prune: true, substituteFrom: []")
+            .ends_with("Move it to `spec.postBuild.substituteFrom`.")
+    );
     assert!(advice("postBuild: {prune: true}").ends_with("Move it to `spec.prune`."));
 }
 
@@ -211,7 +220,8 @@ fn another_release_of_flux_is_held_only_to_what_cannot_differ() {
 fn a_removal_is_certain_only_if_no_release_in_question_serves_the_version() {
     let certain = |flux, api_version| {
         let object = object(api_version, "HelmRelease", "{}");
-        let verdict = Server::with_crds(None, flux, Vec::new()).verdict(Client::Flux, None, &object);
+        let verdict =
+            Server::with_crds(None, flux, Vec::new()).verdict(Client::Flux, None, &object);
         verdict.faults.first().map(|fault| match &fault.kind {
             FaultKind::NotServed(gone) => gone.certain,
             other => panic!("{other:?}"),
@@ -228,11 +238,18 @@ fn a_removal_is_certain_only_if_no_release_in_question_serves_the_version() {
 #[test]
 fn the_last_crd_of_a_kind_wins_even_over_that_of_flux() {
     let (group, kind) = ("kustomize.toolkit.fluxcd.io", "Kustomization");
-    assert_eq!(Server::with_crds(None, None, Vec::new()).scope(group, kind), Some(Scope::Namespaced));
+    assert_eq!(
+        Server::with_crds(None, None, Vec::new()).scope(group, kind),
+        Some(Scope::Namespaced)
+    );
     let crds = ["{type: integer}", "{type: string}"].map(|schema| crd(group, kind, schema));
     let server = Server::with_crds(None, None, crds.into());
     assert_eq!(server.scope(group, kind), Some(Scope::Cluster));
-    assert_passes(server.verdict(Client::Flux, None, &object(&format!("{group}/v1"), kind, "text")));
+    assert_passes(server.verdict(
+        Client::Flux,
+        None,
+        &object(&format!("{group}/v1"), kind, "text"),
+    ));
 }
 
 #[test]

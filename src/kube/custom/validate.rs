@@ -3,10 +3,10 @@
 use std::slice;
 
 use super::cel;
-use super::wrong_type::wrong_type;
 use super::flaws::{Flaw, Flaws, shown};
 use super::schema::{Bound, OBJECT_FIELDS, Schema, Type, number};
 use super::store::Counterparts;
+use super::wrong_type::wrong_type;
 use super::{Drift, embedded, formats};
 use crate::kube::FaultKind;
 use crate::kube::checks::toolkit::{choice, is_unknown_key, same};
@@ -87,8 +87,9 @@ fn choices<'a>(node: &'a Node, schema: &Schema, flaws: &mut Flaws<'a, '_>) {
     let near = node.as_str().and_then(|text| flaws.budget.nearest(text, words()));
     if let (None, Some(product)) = (near, flaws.drift.product()) {
         let value = shown(node);
-        return flaws
-            .give_up(|| format!("{value} is no choice in the {product} releases that kcheck knows"));
+        return flaws.give_up(|| {
+            format!("{value} is no choice in the {product} releases that kcheck knows")
+        });
     }
     let wanted = match words().count() {
         1..=MOST_CHOICES_SHOWN => choice(words()),
@@ -106,11 +107,12 @@ fn map<'a>(node: &'a Node, old: Option<&'a Node>, schema: &'a Schema, flaws: &mu
         if node.entries().iter().any(|entry| is_unknown_key(&entry.key)) {
             flaws.doubts += 1;
         } else if let Drift::Newer(product) = flaws.drift {
-            flaws
-                .give_up(|| format!("`{name}` is required in the {product} releases that kcheck knows"));
+            flaws.give_up(|| {
+                format!("`{name}` is required in the {product} releases that kcheck knows")
+            });
         } else {
             let missing = Flaw::invalid(node, "is required");
- flaws.add(Flaw { below: slice::from_ref(name), doubtful: true, ..missing });
+            flaws.add(Flaw { below: slice::from_ref(name), doubtful: true, ..missing });
         }
     }
     if schema.embedded {
@@ -213,7 +215,10 @@ fn alternatives<'a>(node: &'a Node, schema: &'a Schema, flaws: &mut Flaws<'a, '_
                 Some(fields) => format!("must have {amount} one of {}", choice(fields)),
                 None => format!("must fit {amount} one of the forms that its CRD allows"),
             };
-            flaws.add(Flaw { doubtful: !too_many && node.as_map().is_some(), ..Flaw::invalid(node, problem) });
+            flaws.add(Flaw {
+                doubtful: !too_many && node.as_map().is_some(),
+                ..Flaw::invalid(node, problem)
+            });
         }
     }
     if let Some(banned) = &schema.not

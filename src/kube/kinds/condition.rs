@@ -42,8 +42,11 @@ impl Condition {
 pub fn values<'n>(object: &'n Node, path: &str) -> Vec<&'n Node> {
     let mut found = vec![object];
     for key in path.split('.') {
-        let below = found.into_iter().filter_map(|node| if node.is_unknown() { Some(node) } else { node.get(key) });
-        found = below.flat_map(|node| node.as_list().unwrap_or(std::slice::from_ref(node))).collect();
+        let below = found
+            .into_iter()
+            .filter_map(|node| if node.is_unknown() { Some(node) } else { node.get(key) });
+        found =
+            below.flat_map(|node| node.as_list().unwrap_or(std::slice::from_ref(node))).collect();
     }
     found.retain(|node| node.text().is_some_and(|text| !text.is_empty()));
     found

@@ -82,7 +82,8 @@ static TABLE: LazyLock<HashMap<Text, Vec<Row>>> = LazyLock::new(|| {
 
 /// The entries for a group, the most specific first.
 fn entries(group: &str) -> impl Iterator<Item = &'static Vec<Row>> {
-    let wider = group.match_indices('.').map(|(dot, _)| smol_str::format_smolstr!("*{}", &group[dot..]));
+    let wider =
+        group.match_indices('.').map(|(dot, _)| smol_str::format_smolstr!("*{}", &group[dot..]));
     TABLE.get(group).into_iter().chain(wider.filter_map(|pattern| TABLE.get(&pattern)))
 }
 
@@ -133,7 +134,8 @@ pub fn kube_version(id: &ObjectId, object: &Node) -> Option<Version> {
     if !id.group.contains('.') {
         return None;
     }
-    let VersionField { field, marked } = rows(&id.group, &id.kind).find_map(|row| row.kube_version.as_ref())?;
+    let VersionField { field, marked } =
+        rows(&id.group, &id.kind).find_map(|row| row.kube_version.as_ref())?;
     let text = values(object, field).first()?.as_str()?;
     let is_kubernetes = marked.is_empty() || marked.iter().any(|mark| text.contains(mark.as_str()));
     text.parse().ok().filter(|_| is_kubernetes)
@@ -142,7 +144,8 @@ pub fn kube_version(id: &ObjectId, object: &Node) -> Option<Version> {
 /// What the object's operator is known to make for it.
 pub fn makes(id: &ObjectId, object: &Node) -> Vec<Made> {
     let outputs = rows(&id.group, &id.kind).flat_map(|row| &row.makes);
-    let outputs = outputs.filter(|output| output.when.as_ref().is_none_or(|when| when.holds(object)));
+    let outputs =
+        outputs.filter(|output| output.when.as_ref().is_none_or(|when| when.holds(object)));
     outputs.flat_map(|output| output.made(id, object)).collect()
 }
 
@@ -163,7 +166,8 @@ pub fn may_make(id: &ObjectId, object: &Node) -> Vec<Made> {
 
 impl Output {
     fn made(&self, owner: &ObjectId, object: &Node) -> impl Iterator<Item = Made> {
-        let names = self.name.iter().map(|field| values(object, field)).find(|names| !names.is_empty());
+        let names =
+            self.name.iter().map(|field| values(object, field)).find(|names| !names.is_empty());
         let kind = self.kind.as_deref().unwrap_or("Secret");
         let namespace = if self.anywhere { "" } else { &owner.namespace };
         names.into_iter().flatten().map(move |name| Made {

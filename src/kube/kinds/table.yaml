@@ -188,8 +188,8 @@ acid.zalan.do: [{scope: namespaced, kinds: [postgresql], holds-data: true}]
 barmancloud.cnpg.io: [{scope: namespaced, kinds: [ObjectStore]}]
 cassandra.datastax.com: [{scope: namespaced, kinds: [CassandraDatacenter], holds-data: true}]
 clickhouse.altinity.com: [{scope: namespaced, kinds: [ClickHouseInstallation], holds-data: true}]
-crdb.cockroachlabs.com: [{kinds: [CrdbCluster], holds-data: true}]
-dragonflydb.io: [{kinds: [Dragonfly], holds-data: true}]
+crdb.cockroachlabs.com: [{scope: namespaced, kinds: [CrdbCluster], holds-data: true}]
+dragonflydb.io: [{scope: namespaced, kinds: [Dragonfly], holds-data: true}]
 elasticsearch.k8s.elastic.co:
   - kinds: [Elasticsearch]
     scope: namespaced
@@ -203,15 +203,15 @@ k8s.mariadb.com:
   - {scope: namespaced, kinds: [Database], holds-data: true, keeps-data: [{field: spec.cleanupPolicy, is: [Skip]}]}
   - {scope: namespaced, kinds: [Connection], makes: [{name: [spec.secretName, metadata.name]}]}
   - {scope: namespaced, kinds: [Backup, Grant, Restore, SqlJob, User]}
-k8ssandra.io: [{kinds: [K8ssandraCluster], holds-data: true}]
+k8ssandra.io: [{scope: namespaced, kinds: [K8ssandraCluster], holds-data: true}]
 kafka.strimzi.io:
   - {scope: namespaced, kinds: [Kafka], holds-data: true, makes: [{name: [metadata.name], suffix: -cluster-ca-cert}]}
   - {scope: namespaced, kinds: [KafkaNodePool, KafkaTopic], holds-data: true}
   - {scope: namespaced, kinds: [KafkaUser], makes: [{name: [metadata.name]}]}
   - {scope: namespaced, kinds: [KafkaBridge, KafkaConnect, KafkaConnector, KafkaMirrorMaker2]}
 moco.cybozu.com: [{scope: namespaced, kinds: [MySQLCluster], holds-data: true}]
-mongodbcommunity.mongodb.com: [{kinds: [MongoDBCommunity], holds-data: true}]
-mysql.oracle.com: [{kinds: [InnoDBCluster], holds-data: true}]
+mongodbcommunity.mongodb.com: [{scope: namespaced, kinds: [MongoDBCommunity], holds-data: true}]
+mysql.oracle.com: [{scope: namespaced, kinds: [InnoDBCluster], holds-data: true}]
 opensearch.opster.io: [{scope: namespaced, kinds: [OpenSearchCluster], holds-data: true}]
 "*.percona.com":
   - {scope: namespaced, kinds: [PerconaPGCluster, PerconaServerMongoDB, PerconaServerMySQL, PerconaXtraDBCluster], holds-data: true}
@@ -232,12 +232,12 @@ postgresql.cnpg.io:
     keeps-data: [{field: spec.databaseReclaimPolicy, is: [retain, ""]}]
   - {scope: namespaced, kinds: [Backup, Pooler, ScheduledBackup]}
 rabbitmq.com:
-  - {kinds: [RabbitmqCluster], holds-data: true, makes: [{name: [metadata.name], suffix: -default-user}]}
-  - {kinds: [Queue], holds-data: true, keeps-data: [{field: spec.deletionPolicy, is: [retain]}]}
-"*.redis.opstreelabs.in": &redis [{kinds: [Redis, RedisCluster, RedisReplication], holds-data: true}]
+  - {scope: namespaced, kinds: [RabbitmqCluster], holds-data: true, makes: [{name: [metadata.name], suffix: -default-user}]}
+  - {scope: namespaced, kinds: [Queue], holds-data: true, keeps-data: [{field: spec.deletionPolicy, is: [retain]}]}
+"*.redis.opstreelabs.in": &redis [{scope: namespaced, kinds: [Redis, RedisCluster, RedisReplication], holds-data: true}]
 redis.opstreelabs.in: *redis
 scylla.scylladb.com: [{scope: namespaced, kinds: [ScyllaCluster], holds-data: true}]
-stackgres.io: [{kinds: [SGCluster], holds-data: true}]
+stackgres.io: [{scope: namespaced, kinds: [SGCluster], holds-data: true}]
 
 # Clouds
 apiextensions.crossplane.io:
@@ -262,10 +262,12 @@ dynamodb.aws.m.upbound.io: *dynamodb
     makes: [{name: [spec.writeConnectionSecretToRef.name], anywhere: true}]
 "*.azure.com":
   - kinds: [DatabaseAccount, FlexibleServer, Redis, StorageAccount]
+    scope: namespaced
     holds-data: true
     keeps-data: [{annotation: serviceoperator.azure.com/reconcile-policy, is: [detach-on-delete, skip]}]
 "*.cnrm.cloud.google.com":
   - kinds: [BigQueryDataset, SQLDatabase, SQLInstance, SpannerInstance, StorageBucket]
+    scope: namespaced
     holds-data: true
     keeps-data: [{annotation: cnrm.cloud.google.com/deletion-policy, is: [abandon]}]
 "*.services.k8s.aws":

@@ -4,8 +4,10 @@ use crate::yaml::{Dialect, load_text};
 
 /// `kind` is `Kind.group`, and `rest` the object's other fields.
 fn object(kind: &str, rest: &str) -> (ObjectId, Node) {
-    let (kind, group) = kind.split_once('.').map_or((kind, String::new()), |(k, g)| (k, format!("{g}/")));
-    let metadata = if rest.contains("annotations") { "" } else { "metadata: {name: web, namespace: shop}," };
+    let (kind, group) =
+        kind.split_once('.').map_or((kind, String::new()), |(k, g)| (k, format!("{g}/")));
+    let metadata =
+        if rest.contains("annotations") { "" } else { "metadata: {name: web, namespace: shop}," };
     let text = format!("{{apiVersion: {group}v1, kind: {kind}, {metadata} {rest}}}");
     let node = load_text(&text, Origin::NONE, Dialect::Manifest).unwrap().remove(0);
     (ObjectId::of(&node), node)
@@ -15,7 +17,8 @@ fn object(kind: &str, rest: &str) -> (ObjectId, Node) {
 fn every_row() -> impl Iterator<Item = (&'static Row, ObjectId)> {
     TABLE.iter().flat_map(|(group, rows)| {
         rows.iter().flat_map(move |row| {
-            let kinds = row.kinds.iter().map(Text::as_str).chain(row.kinds.is_empty().then_some("Any"));
+            let kinds =
+                row.kinds.iter().map(Text::as_str).chain(row.kinds.is_empty().then_some("Any"));
             kinds.map(move |kind| (row, ObjectId::new(&group.replace('*', "some"), kind, "", "")))
         })
     })
@@ -25,7 +28,8 @@ fn every_row() -> impl Iterator<Item = (&'static Row, ObjectId)> {
 fn assert_all_tried<'e>(examples: impl Iterator<Item = &'e str>, has_fact: fn(&Row) -> bool) {
     let ids: Vec<_> = examples.map(|kind| object(kind, "").0).collect();
     for (row, id) in every_row().filter(|(row, _)| has_fact(row)) {
-        let is_tried = ids.iter().any(|id| rows(&id.group, &id.kind).any(|own| std::ptr::eq(own, row)));
+        let is_tried =
+            ids.iter().any(|id| rows(&id.group, &id.kind).any(|own| std::ptr::eq(own, row)));
         assert!(is_tried, "no example of {}.{}", id.kind, id.group);
     }
 }
@@ -37,7 +41,12 @@ fn every_row_is_found_and_none_is_overruled() {
         assert!(seen.insert(id.clone()), "{id} of {} is in two rows", id.group);
         assert!(row.scope.is_none() || scope(&id.group, &id.kind) == row.scope, "{id}");
         assert_eq!(holds_data(&id), row.holds_data, "{id}");
-        assert!(row.holds_data || row.kinds.is_empty() || row.keeps_data.is_empty() && row.loss.is_none(), "{id}");
+        assert!(
+            row.holds_data
+                || row.kinds.is_empty()
+                || row.keeps_data.is_empty() && row.loss.is_none(),
+            "{id}"
+        );
     }
 }
 
@@ -45,7 +54,9 @@ fn every_row_is_found_and_none_is_overruled() {
 fn the_group_tells_kinds_of_one_name_apart() {
     let holds = |kind| holds_data(&object(kind, "").0);
     assert!(holds("Cluster.postgresql.cnpg.io") && holds("Bucket.s3.aws.upbound.io"));
-    assert!(!holds("Bucket.source.toolkit.fluxcd.io") && !holds("Namespace.servicebus.example.com"));
+    assert!(
+        !holds("Bucket.source.toolkit.fluxcd.io") && !holds("Namespace.servicebus.example.com")
+    );
     assert_eq!(scope("s3.aws.upbound.io", "Bucket"), Some(Scope::Cluster));
     assert_eq!(scope("s3.aws.m.upbound.io", "Bucket"), Some(Scope::Namespaced));
     assert_eq!(scope("aws.m.upbound.io", "ClusterProviderConfig"), None);
@@ -58,23 +69,54 @@ fn a_setting_keeps_the_data() {
     // The kind, what keeps its data, and what does not.
     let examples = [
         ("PersistentVolume", spec(""), spec("persistentVolumeReclaimPolicy: Delete")),
-        ("VirtualMachine.kubevirt.io", spec(""), spec("dataVolumeTemplates: [{metadata: {name: a}}]")),
+        (
+            "VirtualMachine.kubevirt.io",
+            spec(""),
+            spec("dataVolumeTemplates: [{metadata: {name: a}}]"),
+        ),
         ("CephFilesystem.ceph.rook.io", spec("preserveFilesystemOnDelete: true"), spec("")),
         ("CephObjectStore.ceph.rook.io", spec("preservePoolsOnDelete: true"), spec("")),
-        ("VolumeSnapshotContent.snapshot.storage.k8s.io", spec("deletionPolicy: Retain"), spec("deletionPolicy: Delete")),
-        ("Elasticsearch.elasticsearch.k8s.elastic.co", spec("volumeClaimDeletePolicy: DeleteOnScaledownOnly"), spec("")),
+        (
+            "VolumeSnapshotContent.snapshot.storage.k8s.io",
+            spec("deletionPolicy: Retain"),
+            spec("deletionPolicy: Delete"),
+        ),
+        (
+            "Elasticsearch.elasticsearch.k8s.elastic.co",
+            spec("volumeClaimDeletePolicy: DeleteOnScaledownOnly"),
+            spec(""),
+        ),
         ("Stream.jetstream.nats.io", spec("preventDelete: true"), spec("preventDelete: false")),
         ("Database.k8s.mariadb.com", spec("cleanupPolicy: Skip"), spec("")),
         ("Database.postgresql.cnpg.io", spec(""), spec("databaseReclaimPolicy: delete")),
         ("Queue.rabbitmq.com", spec("deletionPolicy: retain"), spec("")),
-        ("Bucket.s3.aws.upbound.io", spec("deletionPolicy: Orphan"), spec("deletionPolicy: Orphan, managementPolicies: [Delete]")),
+        (
+            "Bucket.s3.aws.upbound.io",
+            spec("deletionPolicy: Orphan"),
+            spec("deletionPolicy: Orphan, managementPolicies: [Delete]"),
+        ),
         ("Bucket.s3.aws.m.upbound.io", spec("managementPolicies: [Observe, Create]"), spec("")),
-        ("Redis.cache.azure.com", annotated("serviceoperator.azure.com/reconcile-policy: detach-on-delete"), spec("")),
-        ("SQLInstance.sql.cnrm.cloud.google.com", annotated("cnrm.cloud.google.com/deletion-policy: abandon"), spec("")),
-        ("Bucket.s3.services.k8s.aws", annotated("services.k8s.aws/deletion-policy: retain"), annotated("services.k8s.aws/deletion-policy: delete")),
+        (
+            "Redis.cache.azure.com",
+            annotated("serviceoperator.azure.com/reconcile-policy: detach-on-delete"),
+            spec(""),
+        ),
+        (
+            "SQLInstance.sql.cnrm.cloud.google.com",
+            annotated("cnrm.cloud.google.com/deletion-policy: abandon"),
+            spec(""),
+        ),
+        (
+            "Bucket.s3.services.k8s.aws",
+            annotated("services.k8s.aws/deletion-policy: retain"),
+            annotated("services.k8s.aws/deletion-policy: delete"),
+        ),
     ];
     for (kind, keeping, losing) in &examples {
-        assert!(keeps_data(&object(kind, keeping).1) && !keeps_data(&object(kind, losing).1), "{kind}");
+        assert!(
+            keeps_data(&object(kind, keeping).1) && !keeps_data(&object(kind, losing).1),
+            "{kind}"
+        );
     }
     assert_all_tried(examples.iter().map(|example| example.0), |row| !row.keeps_data.is_empty());
 }
@@ -95,20 +137,40 @@ fn operators_make_secrets() {
         ("ExternalSecret.external-secrets.io", "target: {name: a}", "Secret/shop/a"),
         ("ExternalSecret.external-secrets.io", "target: {creationPolicy: Merge}", ""),
         ("ClusterExternalSecret.external-secrets.io", "externalSecretName: a", "Secret/a"),
-        ("SopsSecret.isindir.github.com", "secretTemplates: [{name: a}, {name: b}]", "Secret/shop/a Secret/shop/b"),
+        (
+            "SopsSecret.isindir.github.com",
+            "secretTemplates: [{name: a}, {name: b}]",
+            "Secret/shop/a Secret/shop/b",
+        ),
         ("OnePasswordItem.onepassword.com", "", "Secret/shop/web"),
-        ("SecretProviderClass.secrets-store.csi.x-k8s.io", "secretObjects: [{secretName: a}]", "Secret/shop/a"),
+        (
+            "SecretProviderClass.secrets-store.csi.x-k8s.io",
+            "secretObjects: [{secretName: a}]",
+            "Secret/shop/a",
+        ),
         ("DopplerSecret.secrets.doppler.com", "managedSecret: {name: a}", "Secret/a"),
-        ("VaultStaticSecret.secrets.hashicorp.com", "destination: {name: a, create: true}", "Secret/shop/a"),
+        (
+            "VaultStaticSecret.secrets.hashicorp.com",
+            "destination: {name: a, create: true}",
+            "Secret/shop/a",
+        ),
         ("VaultStaticSecret.secrets.hashicorp.com", "destination: {name: a}", ""),
         ("Bundle.trust.cert-manager.io", "target: {configMap: {key: ca}}", "ConfigMap/web"),
         ("Cluster.cluster.x-k8s.io", "", "Secret/shop/web-kubeconfig"),
         ("ObjectBucketClaim.objectbucket.io", "", "Secret/shop/web ConfigMap/shop/web"),
-        ("Elasticsearch.elasticsearch.k8s.elastic.co", "", "Secret/shop/web-es-elastic-user Secret/shop/web-es-http-certs-public"),
+        (
+            "Elasticsearch.elasticsearch.k8s.elastic.co",
+            "",
+            "Secret/shop/web-es-elastic-user Secret/shop/web-es-http-certs-public",
+        ),
         ("Connection.k8s.mariadb.com", "secretName: a", "Secret/shop/a"),
         ("Kafka.kafka.strimzi.io", "", "Secret/shop/web-cluster-ca-cert"),
         ("KafkaUser.kafka.strimzi.io", "", "Secret/shop/web"),
-        ("Cluster.postgresql.cnpg.io", "", "Secret/shop/web-app Secret/shop/web-ca Secret/shop/web-replication Secret/shop/web-server Secret/shop/web-superuser"),
+        (
+            "Cluster.postgresql.cnpg.io",
+            "",
+            "Secret/shop/web-app Secret/shop/web-ca Secret/shop/web-replication Secret/shop/web-server Secret/shop/web-superuser",
+        ),
         ("RabbitmqCluster.rabbitmq.com", "", "Secret/shop/web-default-user"),
         ("Instance.rds.aws.upbound.io", "writeConnectionSecretToRef: {name: a}", "Secret/a"),
         ("VaultSecret.example.com", "secretName: a", "Secret/shop/a Secret/shop/web"),
@@ -124,7 +186,11 @@ fn operators_make_secrets() {
 #[test]
 fn upgrade_controllers_tell_the_release() {
     let examples = [
-        ("KubernetesUpgrade.tuppr.home-operations.com", "kubernetes: {version: v1.33.2}", Some(Version(1, 33))),
+        (
+            "KubernetesUpgrade.tuppr.home-operations.com",
+            "kubernetes: {version: v1.33.2}",
+            Some(Version(1, 33)),
+        ),
         ("Plan.upgrade.cattle.io", "version: v1.31.4+k3s1", Some(Version(1, 31))),
         ("Plan.upgrade.cattle.io", "version: v1.9.2", None),
     ];

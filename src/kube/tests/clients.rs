@@ -13,11 +13,13 @@ const RECORDED: [(&str, Client); 4] = [
 ];
 
 /// kcheck accepts these from every client: it reads no `status`, and takes an empty list for none.
-const LENIENT: [&str; 2] = ["scalar/status-without-schema", "horizontalpodautoscaler/policies-empty"];
+const LENIENT: [&str; 2] =
+    ["scalar/status-without-schema", "horizontalpodautoscaler/policies-empty"];
 
 fn cases() -> Vec<Json> {
     let all = super::case_files().into_iter().flat_map(|path| replay::cases(&path));
-    all.filter(|case| case["clients"].is_object() && !LENIENT.contains(&replay::name(case))).collect()
+    all.filter(|case| case["clients"].is_object() && !LENIENT.contains(&replay::name(case)))
+        .collect()
 }
 
 fn case(name: &str) -> Json {
@@ -79,7 +81,8 @@ fn a_field_that_one_client_drops_is_told_once() {
 fn the_last_applied_manifest_must_fit_in_its_annotation() {
     let verdict = |client, text: String| -> Verdict {
         let (metadata, data) = (json!({"name": "a"}), json!({"a": text}));
-        let map = json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": data});
+        let map =
+            json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": data});
         Server::new(None, Vec::new()).verdict(client, None, &built(&map))
     };
     let large = || "x".repeat(256 << 10);

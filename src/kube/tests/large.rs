@@ -22,7 +22,11 @@ fn deployment(labels: Json, mounts: Json) -> Json {
 }
 
 fn verdict(old: Option<Json>, new: Json) -> Verdict {
-    Server::with_crds(None, None, Vec::new()).verdict(Client::Flux, old.as_ref().map(built).as_ref(), &built(&new))
+    Server::with_crds(None, None, Vec::new()).verdict(
+        Client::Flux,
+        old.as_ref().map(built).as_ref(),
+        &built(&new),
+    )
 }
 
 #[test]

@@ -55,7 +55,7 @@ pub fn server(case: &Json) -> Server<'static> {
 }
 
 pub fn predict(case: &Json) -> Verdict {
- predict_for(Client::Flux, case)
+    predict_for(Client::Flux, case)
 }
 
 pub fn predict_for(client: Client, case: &Json) -> Verdict {

@@ -91,14 +91,16 @@ fn the_known_text_of_an_immutable_value_is_compared() {
     let crd = "{apiVersion: apiextensions.k8s.io/v1, spec: {group: example.com, scope: Cluster, names: {kind: Disk}, \
         versions: [{name: v1, served: true, schema: {openAPIV3Schema: {type: object, properties: {class: \
         {type: string, x-kubernetes-validations: [{rule: self == oldSelf}]}}}}}]}}";
-    let server = Server::with_crds(None, None, load_text(crd, Origin::NONE, Dialect::Manifest).unwrap());
+    let server =
+        Server::with_crds(None, None, load_text(crd, Origin::NONE, Dialect::Manifest).unwrap());
     for body in [
         "apiVersion: batch/v1, kind: Job, spec: {template: {spec: {restartPolicy: Never, containers: [{name: a, image: 'VALUE'}]}}}",
         "apiVersion: v1, kind: PersistentVolumeClaim, spec: {storageClassName: 'VALUE', accessModes: [ReadWriteOnce], resources: {requests: {storage: 1}}}",
         "apiVersion: v1, kind: ConfigMap, immutable: true, data: {a: 'VALUE'}",
         "apiVersion: example.com/v1, kind: Disk, class: 'VALUE'",
     ] {
-        let change = |old, new| change(&server, &format!("{{metadata: {{name: a}}, {body}}}"), old, new);
+        let change =
+            |old, new| change(&server, &format!("{{metadata: {{name: a}}, {body}}}"), old, new);
         assert_eq!(change("${ZONE}-hdd", "${ZONE}-ssd"), Answer::Immutable, "{body}");
         assert_eq!(change("${ZONE}-hdd", "eu-ssd"), Answer::Immutable, "{body}");
         assert_eq!(change("eu-hdd", "${ZONE}-ssd"), Answer::Immutable, "{body}");

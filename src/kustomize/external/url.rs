@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use percent_encoding::percent_decode_str;
 
-use crate::{go, limits};
 use crate::repo::path;
+use crate::{go, limits};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct GitUrl {

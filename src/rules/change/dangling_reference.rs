@@ -1,7 +1,7 @@
 //! The change deletes a ConfigMap, Secret, claim or ServiceAccount that something still needs.
 
 use crate::fleet::{Need, Object, Reference, needs};
-use crate::kube::ObjectId;
+use crate::kube::{ObjectId, kinds};
 use crate::plan::{ClusterPlan, Removal};
 use crate::rules::blame::Blamer;
 use crate::rules::subject::Reached;
@@ -21,8 +21,14 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
             continue;
         }
         for (unit, object) in cluster.head.objects() {
-            for product in products(object) {
-                deleted.remove(&(unit.destination(), product));
+            for made in kinds::may_make(&object.id, &object.node) {
+                if made.id.namespace.is_empty() {
+                    deleted.retain(|(_, id), _| {
+                        (&id.kind, &id.name) != (&made.id.kind, &made.id.name)
+                    });
+                } else {
+                    deleted.remove(&(unit.destination(), made.id));
+                }
             }
         }
         let of_objects = cluster.head.objects().flat_map(|(unit, user)| {
@@ -55,19 +61,6 @@ fn deleted<'a>(subject: &Subject<'a>, cluster: &'a ClusterPlan<'a>) -> Deleted<'
         }
     }
     deleted
-}
-
-/// The Secrets that an operator may make from a custom resource, such as an ExternalSecret or a
-/// Certificate.
-fn products(object: &Object) -> impl Iterator<Item = ObjectId> {
-    const NAMES: [&[&str]; 3] =
-        [&["spec", "target", "name"], &["spec", "secretName"], &["spec", "destination", "name"]];
-    let Object { id, node, .. } = object;
-    let makes_its_namesake =
-        !id.group.is_empty() && (id.kind.contains("Secret") || id.kind == "OnePasswordItem");
-    let names = NAMES.iter().map(|keys| node.text_at(keys)).filter(|name| !name.is_empty());
-    let names = names.chain(makes_its_namesake.then_some(id.name.as_str()));
-    names.map(|name| ObjectId::new("", "Secret", &id.namespace, name))
 }
 
 fn draft<'a>(reached: Reached<'a>, edit: &Blame, user: &ObjectId, need: &Reference) -> Draft<'a> {

@@ -1,7 +1,8 @@
 //! An immutable change without force: reconciliation stops.
 
-use crate::kube::Answer;
+use crate::kube::{Answer, FaultKind};
 use crate::plan::Effect;
+use crate::rules::spec::Refusal;
 use crate::rules::wording::MOVE_DATA;
 use crate::rules::{Draft, Subject};
 
@@ -25,5 +26,23 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
         let advice = apply.verdict.faults.first().and_then(|fault| fault.advice.as_deref());
         Some(draft.error_if(!apply.waits_for_expiry()).help(advice.unwrap_or(general)))
     });
-    drafts.collect()
+    let doubted =
+        subject.applies().filter(|(_, apply)| !apply.fails()).filter_map(|(reached, apply)| {
+            doubted(Refusal::all(reached, apply).find(|it| it.fault.kind == FaultKind::Immutable)?)
+        });
+    drafts.chain(doubted).collect()
+}
+
+/// A change that only some ways of applying refuse.
+fn doubted(refusal: Refusal) -> Option<Draft> {
+    let Refusal { reached, apply, fault, doubt } = refusal;
+    let message = format!(
+        "The API server may refuse to update {}: {}. {}",
+        apply.id.in_words(),
+        refusal.cause(),
+        refusal.proviso(doubt?)
+    );
+    let help = fault.advice.as_deref().unwrap_or(reached.unit.words.allow_recreate);
+    let draft = reached.draft(message).at(refusal.origin(), "may be immutable").error_if(false);
+    Some(draft.about(apply.id.clone()).help(help))
 }

@@ -30,7 +30,7 @@ fn refused<'a>(
     label: &str,
     message: impl FnOnce(String) -> String,
 ) -> Option<Draft<'a>> {
-    let mut refusals = apply.verdict.faults.iter().map(|fault| Refusal { reached, apply, fault });
+    let mut refusals = Refusal::all(reached, apply).filter(|refusal| refusal.doubt.is_none());
     let first = refusals.next()?;
     let draft =
         reached.draft(message(first.cause())).at(first.origin(), label).about(apply.id.clone());

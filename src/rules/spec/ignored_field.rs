@@ -1,6 +1,6 @@
 //! Something written is silently dropped: a field of a built-in kind, or a key of a kustomization.
 
-use crate::kube::{DropReason, Dropped};
+use crate::kube::{Client, DropReason, Dropped};
 use crate::kustomize::{IgnoredBecause, IgnoredKey};
 use crate::plan::Apply;
 use crate::rules::subject::Reached;
@@ -9,7 +9,7 @@ use crate::rules::{Draft, Subject};
 pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
     let fields = subject.applies().flat_map(|(reached, apply)| {
         let is_spoken_for = |dropped: &Dropped| {
-            apply.verdict.faults.iter().any(|fault| super::explains(dropped, fault))
+            apply.verdict.objections().any(|(fault, _)| super::explains(dropped, fault))
         };
         let dropped = apply.verdict.dropped.iter().filter(move |dropped| !is_spoken_for(dropped));
         dropped.map(move |dropped| field(reached, apply, dropped))
@@ -25,6 +25,9 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
 fn field<'a>(reached: Reached<'a>, apply: &Apply, dropped: &Dropped) -> Draft<'a> {
     let (field, object) = (&dropped.field, apply.id.in_words());
     let message = match &dropped.reason {
+        DropReason::LabelNotString if reached.unit.policy.client == Client::Unknown => format!(
+            "`{field}` is not a string, so {object} is refused, or applied with none of its labels."
+        ),
         DropReason::LabelNotString => {
             format!("`{field}` is not a string, so {object} is applied with none of its labels.")
         }

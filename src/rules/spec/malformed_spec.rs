@@ -10,7 +10,8 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
         let draft = refusal.draft("cannot be decoded", "Give the field a valid value.");
         let written = subject.lines.text(draft.origin);
         let has_variables = refusal.reached.unit.setting(Role::Variables).is_some();
-        if has_variables && written.is_some_and(|text| text.contains("${")) {
+        let wants_string = refusal.fault.problem.starts_with("must be a string");
+        if has_variables && wants_string && written.is_some_and(|text| text.contains("${")) {
             return draft.help(
                 "Flux drops the quotes written here before it substitutes, so the variable's value \
                  decides the type. For a string, put the quotes inside the variable's value.",

@@ -35,7 +35,7 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
         .map(|refusal| refusal.draft("null", HELP));
     let dropped = subject.applies().flat_map(|(reached, apply)| {
         let is_spoken_for =
-            |field: &FieldPath| apply.verdict.faults.iter().any(|fault| fault.field == *field);
+            |field: &FieldPath| apply.verdict.objections().any(|(fault, _)| fault.field == *field);
         let lists = apply.verdict.null_lists.iter().filter(move |(field, _)| !is_spoken_for(field));
         lists.map(move |(field, origin)| dropped(reached, apply, field, *origin))
     });

@@ -5,13 +5,23 @@ use crate::kube::{FaultKind, NotServed};
 use crate::rules::{Draft, Subject};
 
 pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
-    super::refusals(subject, |kind| matches!(kind, FaultKind::NotServed(_)))
-        .filter_map(draft)
-        .collect()
+    let unserved = super::refusals(subject, |kind| matches!(kind, FaultKind::NotServed(_)));
+    let misspelt = super::refusals(subject, |kind| *kind == FaultKind::MisspeltGroup);
+    unserved.filter_map(draft).chain(misspelt.map(misspelt_group)).collect()
+}
+
+fn misspelt_group(refusal: Refusal) -> Draft {
+    let message = format!(
+        "In {}, {}. If that is a slip, the API server answers 404. {}",
+        refusal.apply.id.in_words(),
+        refusal.cause(),
+        refusal.reached.unit.words.stops_at_object
+    );
+    Draft { message, ..refusal.draft("unknown group", "").error_if(false) }
 }
 
 fn draft(refusal: Refusal) -> Option<Draft> {
-    let Refusal { reached, apply, fault } = refusal;
+    let Refusal { reached, apply, fault, .. } = refusal;
     let FaultKind::NotServed(NotServed { replacement, removed_in, certain }) = &fault.kind else {
         return None;
     };

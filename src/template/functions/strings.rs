@@ -7,7 +7,7 @@ use crate::repo::Origin;
 use crate::template::value::{boolean, list, printed, string};
 use crate::template::{Fault, Language};
 use crate::yaml::{Entry, Node};
-use crate::{go_regex, limits};
+use crate::{go, limits};
 
 pub(super) fn call(call: &mut Call) -> Answer {
     let present = || call.arguments.iter().filter(|value| !value.is_null()).map(printed);
@@ -134,7 +134,7 @@ fn compile(call: &mut Call, pattern: &str, text: &str) -> Result<Option<Regex>, 
     const STEPS_TO_COMPILE: usize = 500;
     call.budget.spend(STEPS_TO_COMPILE)?;
     call.budget.spend_on_text(pattern.len().saturating_mul(text.len() + 16))?;
-    let Ok(pattern) = go_regex::translate(pattern) else { return Ok(None) };
+    let Ok(pattern) = go::regex::translate(pattern) else { return Ok(None) };
     Ok(RegexBuilder::new(&pattern).size_limit(limits::PATTERN_BYTES).build().ok())
 }
 

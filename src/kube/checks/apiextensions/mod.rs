@@ -6,7 +6,7 @@ mod schema;
 
 use super::admission::{client_config, review_versions};
 use super::toolkit::formats::{DNS_1035_LABEL, DNS_SUBDOMAIN};
-use super::toolkit::{Fill, Field, Format, Kind, choice};
+use super::toolkit::{Field, Fill, Format, Kind, choice};
 use crate::kube::custom::{KIND_NAME, Schema, Type, cel};
 use crate::kube::url::Url;
 use crate::yaml::Node;

@@ -2,7 +2,7 @@
 
 use super::{is_zero, keeps_selector, no_rolling_update, workload};
 use crate::kube::checks::pod::Owner;
-use crate::kube::checks::toolkit::{Fill, Field, Kind};
+use crate::kube::checks::toolkit::{Field, Fill, Kind};
 use crate::yaml::Node;
 
 pub const KIND: Kind = Kind::new("Deployment").stored(stored).check(check).update(keeps_selector);

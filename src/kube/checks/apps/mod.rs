@@ -5,7 +5,7 @@ mod deployment;
 mod stateful_set;
 
 use super::pod::{self, Owner};
-use super::toolkit::{Fill, Field, Kind};
+use super::toolkit::{Field, Fill, Kind};
 use crate::yaml::Node;
 
 pub const KINDS: &[Kind] = &[

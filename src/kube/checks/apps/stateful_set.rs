@@ -4,7 +4,7 @@ use super::{no_rolling_update, stored, workload};
 use crate::kube::checks::core::claim;
 use crate::kube::checks::pod::Owner;
 use crate::kube::checks::toolkit::formats::DNS_LABEL;
-use crate::kube::checks::toolkit::{Fill, Field, Kind};
+use crate::kube::checks::toolkit::{Field, Fill, Kind};
 use crate::yaml::Node;
 
 pub const KIND: Kind = Kind::new("StatefulSet")

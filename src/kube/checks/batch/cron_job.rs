@@ -4,7 +4,7 @@ use super::{job_spec, schedule};
 use crate::kube::FaultKind;
 use crate::kube::checks::pod;
 use crate::kube::checks::toolkit::formats::DNS_SUBDOMAIN;
-use crate::kube::checks::toolkit::{Fill, Field, Kind};
+use crate::kube::checks::toolkit::{Field, Fill, Kind};
 use crate::text::nearest;
 use crate::yaml::Node;
 

@@ -3,7 +3,7 @@
 use super::job_spec;
 use crate::kube::checks::pod;
 use crate::kube::checks::toolkit::formats::{DNS_LABEL, LABEL_VALUE};
-use crate::kube::checks::toolkit::{Fill, Field, Kind};
+use crate::kube::checks::toolkit::{Field, Fill, Kind};
 use crate::yaml::Node;
 
 pub const KIND: Kind = Kind::new("Job").defaults(defaults).check(check).update(update);

@@ -1,7 +1,7 @@
 //! PersistentVolumeClaim. A claim that exists is taken to be bound.
 
 use crate::kube::checks::toolkit::formats::DNS_SUBDOMAIN;
-use crate::kube::checks::toolkit::{Fill, Field, Kind};
+use crate::kube::checks::toolkit::{Field, Fill, Kind};
 use crate::yaml::Node;
 
 pub const KIND: Kind =

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use crate::go::decode_base64;
-use crate::kube::checks::toolkit::formats::{DATA_KEY};
-use crate::kube::checks::toolkit::{Fill, Field, Kind};
+use crate::kube::checks::toolkit::formats::DATA_KEY;
+use crate::kube::checks::toolkit::{Field, Fill, Kind};
 use crate::text::{HashMap, HashSet};
 use crate::yaml::Node;
 

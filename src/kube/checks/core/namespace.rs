@@ -2,7 +2,7 @@
 
 use crate::kube::checks::metadata::FINALIZER;
 use crate::kube::checks::toolkit::formats::DNS_LABEL;
-use crate::kube::checks::toolkit::{Fill, Field, Format, Kind};
+use crate::kube::checks::toolkit::{Field, Fill, Format, Kind};
 use crate::yaml::Node;
 
 pub const KIND: Kind = Kind::new("Namespace").named(DNS_LABEL).defaults(defaults).check(check);

@@ -3,7 +3,7 @@
 use super::claim;
 use crate::kube::checks::pod::{scheduling, storage};
 use crate::kube::checks::toolkit::formats::{DNS_LABEL, DNS_SUBDOMAIN};
-use crate::kube::checks::toolkit::{Fill, Field, Kind};
+use crate::kube::checks::toolkit::{Field, Fill, Kind};
 use crate::yaml::{Node, Scalar};
 
 pub const KIND: Kind = Kind::new("PersistentVolume").defaults(defaults).check(check).update(update);

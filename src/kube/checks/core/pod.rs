@@ -1,7 +1,7 @@
 //! Pod, PodTemplate and ReplicationController.
 
 use crate::kube::checks::pod::{self, Owner};
-use crate::kube::checks::toolkit::{Fill, Field, Kind, is_unknown_key};
+use crate::kube::checks::toolkit::{Field, Fill, Kind, is_unknown_key};
 use crate::text::HashSet;
 use crate::yaml::Node;
 

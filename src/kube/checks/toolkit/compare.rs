@@ -9,14 +9,18 @@ use crate::yaml::{Node, Tag, Value};
 pub fn same(new: Option<&Node>, old: Option<&Node>) -> bool {
     match (new, old) {
         (Some(new), Some(old)) => same_nodes(new, old),
-        (Some(only), None) | (None, Some(only)) => only.as_scalar().is_some_and(|only| only.unknown && may_be_empty(only)),
+        (Some(only), None) | (None, Some(only)) => {
+            only.as_scalar().is_some_and(|only| only.unknown && may_be_empty(only))
+        }
         (None, None) => true,
     }
 }
 
 fn same_nodes(new: &Node, old: &Node) -> bool {
     match (&new.value, &old.value) {
-        (Value::Scalar(a), Value::Scalar(b)) if a.unknown || b.unknown => a.text == b.text || may_be_equal(a, b),
+        (Value::Scalar(a), Value::Scalar(b)) if a.unknown || b.unknown => {
+            a.text == b.text || may_be_equal(a, b)
+        }
         _ if new.shares(old) || new.is_unknown() || old.is_unknown() => true,
         // Decoding tags every quantity as a float.
         (Value::Scalar(a), Value::Scalar(b)) if a.tag == Tag::Float && b.tag == Tag::Float => {
@@ -51,7 +55,10 @@ fn changed_keys<'a>(new: &'a Node, old: &'a Node) -> Vec<&'a str> {
 impl<'a> Field<'a> {
     /// Whether this field certainly differs from `old`.
     pub fn differs(self, old: Self) -> bool {
-        let is_comparable = |field: Self| !field.is_unknown() || field.written_node().and_then(Node::as_scalar).is_some_and(is_partly_known);
+        let is_comparable = |field: Self| {
+            !field.is_unknown()
+                || field.written_node().and_then(Node::as_scalar).is_some_and(is_partly_known)
+        };
         is_comparable(self) && is_comparable(old) && !same(self.written_node(), old.written_node())
     }
 

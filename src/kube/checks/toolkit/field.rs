@@ -41,8 +41,8 @@ impl<'a> Field<'a> {
 
     /// Whether the update drops what the cluster has filled in.
     pub fn is_replacement(self) -> bool {
- self.review.operation == Operation::Replace
-}
+        self.review.operation == Operation::Replace
+    }
 
     pub fn get(self, key: &'a str) -> Self {
         self.descend(key, self.node().and_then(|node| node.get(key)))

@@ -26,8 +26,8 @@
 
 mod common;
 mod compare;
-mod fill;
 mod field;
+mod fill;
 pub mod formats;
 mod labels;
 mod partial;
@@ -36,8 +36,8 @@ mod review;
 
 pub use common::choice;
 pub use compare::same;
-pub use fill::Fill;
 pub use field::{Field, quote};
+pub use fill::Fill;
 pub use formats::Format;
 pub use labels::selects;
 pub use quantity::Quantity;

@@ -43,7 +43,8 @@ fn pieces(value: &Scalar) -> Option<Vec<Piece<'_>>> {
     if !value.unknown {
         return (value.tag == Tag::Str).then(|| value.text.bytes().map(Piece::Known).collect());
     }
-    let (mut rest, mut pieces) = (is_partly_known(value).then_some(value.text.as_str())?, Vec::new());
+    let (mut rest, mut pieces) =
+        (is_partly_known(value).then_some(value.text.as_str())?, Vec::new());
     while let Some(start) = rest.find("${") {
         pieces.extend(rest[..start].bytes().map(Piece::Known));
         let expression;
@@ -65,13 +66,17 @@ fn expression_length(text: &str) -> usize {
 }
 
 fn known(pieces: &[Piece]) -> Option<Vec<u8>> {
-    pieces.iter().map(|piece| if let Piece::Known(byte) = piece { Some(*byte) } else { None }).collect()
+    pieces
+        .iter()
+        .map(|piece| if let Piece::Known(byte) = piece { Some(*byte) } else { None })
+        .collect()
 }
 
 /// Whether the known runs of `pattern` occur in `text`, in their order. Its ends are checked already.
 fn fits(pattern: &[Piece], text: &[u8]) -> bool {
     let mut runs = pattern.split(|piece| matches!(piece, Piece::Open(_))).filter_map(known);
-    let after = |rest: &'_ [u8], run: Vec<u8>| memchr::memmem::find(rest, &run).map(|at| at + run.len());
+    let after =
+        |rest: &'_ [u8], run: Vec<u8>| memchr::memmem::find(rest, &run).map(|at| at + run.len());
     runs.try_fold(0, |at, run| Some(at + after(&text[at..], run)?)).is_some()
 }
 
@@ -82,7 +87,10 @@ mod tests {
     use super::*;
 
     fn value(text: &str) -> Scalar {
-        Scalar { unknown: text.contains("${") || text.starts_with("ENC["), ..Scalar::new(text, Tag::Str) }
+        Scalar {
+            unknown: text.contains("${") || text.starts_with("ENC["),
+            ..Scalar::new(text, Tag::Str)
+        }
     }
 
     #[test]
@@ -95,7 +103,10 @@ mod tests {
             ("${A}-ssd-${B}", "eu-hdd-1"),
             ("fast-${ZONE}", "standard"),
         ] {
-            assert!(!may_be_equal(&value(a), &value(b)) && !may_be_equal(&value(b), &value(a)), "{a}");
+            assert!(
+                !may_be_equal(&value(a), &value(b)) && !may_be_equal(&value(b), &value(a)),
+                "{a}"
+            );
         }
     }
 
@@ -109,7 +120,10 @@ mod tests {
             ("${A}", "${A}${B}"),
             ("ENC[a]", "ENC[b]"),
         ] {
-            assert!(may_be_equal(&value(a), &value(b)) && may_be_equal(&value(b), &value(a)), "{a}");
+            assert!(
+                may_be_equal(&value(a), &value(b)) && may_be_equal(&value(b), &value(a)),
+                "{a}"
+            );
         }
     }
 

@@ -21,10 +21,10 @@ pub struct Review<'a> {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Operation {
- Create,
- Update,
- /// An update that keeps nothing of the live object.
- Replace,
+    Create,
+    Update,
+    /// An update that keeps nothing of the live object.
+    Replace,
 }
 
 /// A field as the manifest has it.

@@ -102,7 +102,9 @@ impl Rule {
     /// The problem with a value that breaks it.
     fn breach(&self, computed: Option<Outcome>) -> String {
         let message = match (computed, self.message.trim()) {
-            (Some(Ok(Value::String(message))), _) if !message.trim().is_empty() => one_line(&message),
+            (Some(Ok(Value::String(message))), _) if !message.trim().is_empty() => {
+                one_line(&message)
+            }
             (_, "") => format!("`{}`", one_line(&self.source)),
             (_, message) => one_line(message),
         };
@@ -119,7 +121,12 @@ impl Rule {
 }
 
 /// Runs on a partly unknown value the one kind of rule that its known text can break.
-pub fn enforce_constancy<'a>(node: &'a Node, old: Option<&Node>, schema: &Schema, flaws: &mut Flaws<'a, '_>) {
+pub fn enforce_constancy<'a>(
+    node: &'a Node,
+    old: Option<&Node>,
+    schema: &Schema,
+    flaws: &mut Flaws<'a, '_>,
+) {
     if let Some(rule) = schema.rules.iter().find(|rule| rule.forbids(node, old))
         && flaws.drift.product().is_none()
     {
@@ -162,7 +169,9 @@ pub fn enforce<'a>(
             Err(Stop::Exhausted) => return flaws.give_up(|| cannot("it takes too many steps")),
         };
         if let Some(product) = flaws.drift.product() {
-            return flaws.give_up(|| cannot(&format!("the cluster's release of {product} may not have it")));
+            return flaws.give_up(|| {
+                cannot(&format!("the cluster's release of {product} may not have it"))
+            });
         }
         let flaw = Flaw::invalid(node, problem);
         flaws.add(Flaw { below: &rule.field_path, firm, ..flaw });

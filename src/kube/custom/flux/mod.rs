@@ -10,7 +10,7 @@ use std::sync::{LazyLock, OnceLock};
 use serde_json::Value as Json;
 
 use super::schema::Schema;
-use super::{Drift, Resource, Lookup};
+use super::{Drift, Lookup, Resource};
 use crate::kube::builtin::Unserved;
 use crate::kube::{FaultKind, NotServed, Scope, Version, split_api_version};
 use crate::repo::Origin;

@@ -7,7 +7,7 @@ use crate::kube::FaultKind;
 use crate::kube::checks::toolkit::formats::{
     CIDR, DNS_1035_LABEL, DNS_LABEL, DNS_SUBDOMAIN, QUALIFIED_NAME,
 };
-use crate::kube::checks::toolkit::{Fill, Field, Format, Kind};
+use crate::kube::checks::toolkit::{Field, Fill, Format, Kind};
 use crate::yaml::Node;
 
 pub const KIND: Kind = Kind::new("Service")

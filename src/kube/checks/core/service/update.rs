@@ -1,6 +1,6 @@
 //! What the server keeps, clears and refuses when a Service is updated.
 
-use crate::kube::checks::toolkit::{Fill, Field, same};
+use crate::kube::checks::toolkit::{Field, Fill, same};
 use crate::text::HashSet;
 use crate::yaml::Node;
 
