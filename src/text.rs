@@ -81,6 +81,22 @@ fn folded(text: &str) -> impl DoubleEndedIterator<Item = u8> {
     text.bytes().map(|byte| byte.to_ascii_lowercase())
 }
 
+/// The items that have equal keys, each group and each item in the order of its first appearance.
+pub fn grouped<T, K: Eq + std::hash::Hash>(
+    items: impl IntoIterator<Item = T>,
+    key: impl Fn(&T) -> K,
+) -> Vec<Vec<T>> {
+    let (mut places, mut groups) = (HashMap::default(), Vec::<Vec<T>>::new());
+    for item in items {
+        let at = *places.entry(key(&item)).or_insert(groups.len());
+        match groups.get_mut(at) {
+            Some(group) => group.push(item),
+            None => groups.push(vec![item]),
+        }
+    }
+    groups
+}
+
 /// "1 object", "2 objects".
 pub fn count(n: usize, noun: &str) -> String {
     format!("{n} {noun}{}", if n == 1 { "" } else { "s" })

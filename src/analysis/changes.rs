@@ -12,6 +12,10 @@ pub fn list(plan: &Plan, with_fields: bool) -> Vec<Change> {
     let clusters = plan.clusters.iter().filter(|_| plan.base.is_some());
     let mut changes: Vec<Change> =
         clusters.flat_map(|cluster| of_cluster(cluster, with_fields)).collect();
+    if !plan.head.has_clusters() {
+        // Something must apply the plain units, since there is nothing else.
+        changes.iter_mut().for_each(|change| change.is_applied = true);
+    }
     changes.sort_by(|a, b| (&a.unit, a.action, &a.object).cmp(&(&b.unit, b.action, &b.object)));
     changes
 }
@@ -153,6 +157,8 @@ fn change(
 ) -> Change {
     Change {
         unit: name_of(cluster, unit),
+        unit_kind: unit.words.kind,
+        is_applied: unit.is_deployed(),
         object: object.clone(),
         action,
         cause,

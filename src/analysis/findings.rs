@@ -1,4 +1,5 @@
-//! Drafts to findings: one for each fault, with its places in the head and a fingerprint.
+//! Drafts to findings: one for each fault in each object, so that a waiver can name just that.
+//! [`super::merge`] joins them once the waivers have spoken.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
@@ -6,126 +7,185 @@ use std::collections::BTreeSet;
 use super::locate::Locator;
 use super::name_of;
 use super::novelty::{Claim, severity};
+use crate::deploy;
 use crate::kube::ObjectId;
-use crate::outcome::{Finding, Fingerprints, Location, Related, Severity};
+use crate::outcome::{Finding, Fingerprints, Location, Related, Removal, Severity};
 use crate::plan::Plan;
+use crate::repo::{Origin, path};
 use crate::rules::{Blame, Draft, edit_reaching, owner_of};
-use crate::text::{HashMap, HashSet, series};
+use crate::text::{HashMap, HashSet, grouped};
 
-pub fn settle(claims: Vec<Claim>, plan: &Plan, locator: &Locator) -> Vec<Finding> {
-    let has_clusters = plan.head.has_clusters();
-    let mut faults: HashMap<_, Vec<(Severity, Draft)>> = HashMap::default();
-    for (rule, draft) in claims {
-        let Some(location) = place(&draft, plan, locator) else { continue };
-        // Beside known clusters, a plain unit is most likely applied by nothing.
-        let is_idle = has_clusters && !draft.unit.is_deployed() && !draft.always_fails;
-        let severity =
-            severity(rule, &draft).min(if is_idle { Severity::Warning } else { Severity::Error });
-        let key = (rule.id, location.file.id, location.range, draft.detail.clone());
-        faults.entry(key).or_default().push((severity, draft));
-    }
-    let merged = faults.into_iter().filter_map(|((rule, .., detail), drafts)| {
-        Some((merge(rule, drafts, plan, locator)?, detail))
-    });
-    let mut findings: Vec<(Finding, String)> = merged.collect();
-    findings
-        .sort_by(|(a, a_detail), (b, b_detail)| (order(a), a_detail).cmp(&(order(b), b_detail)));
-    let mut fingerprints = Fingerprints::default();
-    let finish = |(finding, detail): (Finding, String)| {
-        let object = finding.object.as_ref().map_or(String::new(), ObjectId::to_string);
-        let fingerprint =
-            fingerprints.next(&[finding.rule, finding.location.path(), &object, &detail]);
-        Finding { fingerprint, ..finding }
-    };
-    findings.into_iter().map(finish).collect()
-}
+/// Files that the next upgrade overwrites, and what to do instead of editing each.
+const GENERATED: [(&str, &str); 1] = [(
+    "gotk-components.yaml",
+    "This file is generated. Keep the Flux release that you had, or patch the object from the \
+     kustomization beside the file.",
+)];
 
-fn order(finding: &Finding) -> impl Ord {
-    let Location { range, .. } = &finding.location;
-    (
-        Reverse(finding.severity),
-        !finding.is_deletion,
-        finding.location.path(),
-        range.start,
-        range.end,
-        finding.rule,
-    )
-}
-
-/// The draft's own line or, where the head has none, that of the unit that owns it.
-fn place(draft: &Draft, plan: &Plan, locator: &Locator) -> Option<Location> {
-    let base =
-        || plan.base.and_then(|base| base.counterpart(draft.cluster)).unwrap_or(draft.cluster);
-    let owner = || locator.in_head(owner_of(locator.lines, [base(), draft.cluster], draft.unit)?);
-    let anywhere =
-        || locator.as_written(draft.unit.origin.or(draft.origin)).or_else(|| Some(locator.root()));
-    locator.in_head(draft.origin).or_else(owner).or_else(anywhere)
-}
-
-/// The worst of the drafts speaks for all.
-fn merge(
-    rule: &'static str,
-    drafts: Vec<(Severity, Draft)>,
+pub fn settle(
+    claims: Vec<Claim>,
     plan: &Plan,
     locator: &Locator,
-) -> Option<Finding> {
-    let units: BTreeSet<_> =
-        drafts.iter().map(|(_, draft)| name_of(draft.cluster, draft.unit)).collect();
-    let (severity, first) = drafts.iter().min_by_key(|(severity, draft)| {
-        (Reverse(*severity), &draft.object, draft.cluster.name(), &draft.unit.name)
-    })?;
-    let others: BTreeSet<_> = drafts
-        .iter()
-        .filter_map(|(_, draft)| draft.object.as_ref())
-        .filter(|id| Some(*id) != first.object.as_ref())
-        .collect();
-    let mut message = first.message.trim_end().to_owned();
-    if !others.is_empty() {
-        message += &format!(
-            " The same goes for {}.",
-            series(others.into_iter().map(ObjectId::in_words), 3)
-        );
-    }
-    let location = place(first, plan, locator)?;
-    Some(Finding {
-        rule,
-        severity: *severity,
-        message,
-        help: first.help.clone(),
-        related: related(first, &location, locator),
-        location,
-        label: label(first, locator),
-        object: first.object.clone(),
-        units: units.into_iter().collect(),
-        is_deletion: first.is_deletion,
-        fingerprint: String::new(),
-    })
-}
+    options: &deploy::Options,
+) -> Vec<Finding> {
+    let mut placer = Placer { plan, locator, edits: HashMap::default() };
+    let has_clusters = plan.head.has_clusters();
+    let placed = claims.into_iter().map(|(rule, draft)| {
+        // Beside known clusters, a plain unit is most likely applied by nothing.
+        let is_unapplied = has_clusters && !draft.unit.is_deployed() && !draft.always_fails;
+        let most = if is_unapplied { Severity::Warning } else { Severity::Error };
+        let (severity, in_head) = (severity(rule, &draft).min(most), placer.in_head(&draft));
+        Placed { rule: rule.id, severity, is_unapplied, in_head, draft }
+    });
+    let faults = grouped(placed.filter(|placed| !placed.is_excluded(locator, options)), |placed| {
+        let Location { file, range, .. } = &placed.in_head;
+        (placed.rule, file.id, range.clone(), placed.draft.detail.clone())
+    });
 
-/// A fault in a file that the head lacks, such as a remote base, is shown at its unit.
-fn label(draft: &Draft, locator: &Locator) -> String {
-    match (locator.in_head(draft.origin), locator.as_written(draft.origin)) {
-        (None, Some(written)) if written.file.id != draft.unit.origin.file => {
-            format!("{}, at {}:{}", draft.label, written.path(), written.start().line)
+    let mut fingerprints = Fingerprints::default();
+    let mut findings = Vec::new();
+    for (fault, mut drafts) in faults.into_iter().enumerate() {
+        drafts.sort_by(|a, b| a.rank().cmp(&b.rank()));
+        for drafts in grouped(drafts, Placed::subject) {
+            let Placed { rule, in_head, draft, .. } = &drafts[0];
+            let object = draft.object.as_ref().map_or(String::new(), ObjectId::to_string);
+            let fingerprint = fingerprints.next(&[rule, in_head.path(), &object, &draft.detail]);
+            findings.push(Finding { fault: Some(fault), fingerprint, ..placer.finding(&drafts) });
         }
-        _ => draft.label.clone(),
+    }
+    findings
+}
+
+struct Placed<'a> {
+    rule: &'static str,
+    severity: Severity,
+    is_unapplied: bool,
+    in_head: Location,
+    draft: Draft<'a>,
+}
+
+impl<'a> Placed<'a> {
+    /// The worst of a fault's drafts speaks for all.
+    fn rank(&self) -> impl Ord {
+        let draft = &self.draft;
+        (Reverse(self.severity), &draft.object, draft.cluster.name(), &draft.unit.name)
+    }
+
+    /// What a waiver would name: its object or, without one, its unit.
+    fn subject(&self) -> (Option<ObjectId>, Option<&'a str>) {
+        let Draft { object, unit, .. } = &self.draft;
+        (object.clone(), object.is_none().then_some(unit.name.as_str()))
+    }
+
+    /// A line may only stand for what the draft is about, which must then be excluded too.
+    fn is_excluded(&self, locator: &Locator, options: &deploy::Options) -> bool {
+        let about = [self.draft.origin, self.written()];
+        let mut files = about.into_iter().filter_map(|origin| locator.lines.file(origin));
+        options.excludes(self.in_head.path()) && files.all(|file| options.excludes(&file.path))
+    }
+
+    /// Where the base has the object that is gone.
+    fn written(&self) -> Origin {
+        self.draft.blame.as_ref().map_or(Origin::NONE, |blame| blame.written)
     }
 }
 
-fn related(draft: &Draft, own: &Location, locator: &Locator) -> Vec<Related> {
-    let line = |location: &Location| (location.file.id, location.start().line);
-    let mut shown = HashSet::from_iter([line(own)]);
-    let located = |(origin, message): (_, &str)| {
-        Some(Related { location: locator.in_head(origin)?, message: message.to_owned() })
-    };
-    let mut related: Vec<Related> =
-        draft.related.iter().filter_map(|(origin, message)| located((*origin, message))).collect();
-    // A reviewer sees only the lines that the change touches.
-    if !own.touched && !related.iter().any(|other| other.location.touched) {
-        let unit = draft.cluster.unit(&draft.unit.name);
-        let edit = unit.and_then(|unit| edit_reaching(locator.lines, draft.cluster, unit));
-        related.extend(edit.and_then(|Blame { origin, label }| located((origin, &label))));
+struct Placer<'p, 'a> {
+    plan: &'p Plan<'a>,
+    locator: &'p Locator<'p>,
+    /// The edit that reaches each unit, by the names of its cluster and its own.
+    edits: HashMap<(Option<&'a str>, &'a str), Option<Blame>>,
+}
+
+impl<'a> Placer<'_, 'a> {
+    /// The draft's own line or, where the head has none, that of the unit that owns it.
+    fn in_head(&self, draft: &Draft) -> Location {
+        let Self { plan, locator, .. } = self;
+        let base =
+            || plan.base.and_then(|base| base.counterpart(draft.cluster)).unwrap_or(draft.cluster);
+        let owner =
+            || locator.in_head(owner_of(locator.lines, [base(), draft.cluster], draft.unit)?);
+        let anywhere = || locator.as_written(draft.unit.origin.or(draft.origin));
+        locator
+            .in_head(draft.origin)
+            .or_else(owner)
+            .or_else(anywhere)
+            .unwrap_or_else(|| locator.root())
     }
-    related.retain(|other| shown.insert(line(&other.location)));
-    related
+
+    /// `drafts` are of one fault and one subject, the worst first.
+    fn finding(&mut self, drafts: &[Placed<'a>]) -> Finding {
+        let first @ Placed { draft, in_head, .. } = &drafts[0];
+        let units = drafts.iter().map(|placed| name_of(placed.draft.cluster, placed.draft.unit));
+        let (location, stand_in, label) = self.place(draft, in_head);
+        Finding {
+            message: draft.message.trim_end().to_owned(),
+            help: self.help(first).to_owned(),
+            label,
+            stand_in,
+            related: self.related(draft, &location),
+            object: draft.object.clone(),
+            units: units.collect::<BTreeSet<_>>().into_iter().collect(),
+            is_unapplied: drafts.iter().all(|placed| placed.is_unapplied),
+            removal: removal(draft, &location),
+            is_deletion: draft.is_deletion && !draft.is_accident,
+            ..Finding::new(first.rule, first.severity, location)
+        }
+    }
+
+    /// A deleted file is named itself. Any other that the head lacks, such as a remote base, is
+    /// shown at its unit.
+    fn place(&self, draft: &Draft, in_head: &Location) -> (Location, Option<Location>, String) {
+        let (locator, label) = (self.locator, draft.label.clone());
+        match (locator.in_head(draft.origin), locator.as_written(draft.origin)) {
+            (None, Some(written)) if draft.blame.is_some() && written.touched => {
+                (written, Some(in_head.clone()), label)
+            }
+            (None, Some(written)) if written.file.id != draft.unit.origin.file => {
+                let label = format!("{label}, at {}:{}", written.path(), written.start().line);
+                (in_head.clone(), None, label)
+            }
+            _ => (in_head.clone(), None, label),
+        }
+    }
+
+    fn help<'d>(&self, placed: &'d Placed) -> &'d str {
+        let origins = [placed.draft.origin, placed.written()];
+        let mut places = origins.into_iter().filter_map(|origin| self.locator.in_head(origin));
+        let generated = places.find_map(|place| {
+            GENERATED.into_iter().find(|(name, _)| *name == path::file_name(place.path()))
+        });
+        generated.map_or(&placed.draft.help, |(_, help)| help)
+    }
+
+    fn related(&mut self, draft: &Draft<'a>, own: &Location) -> Vec<Related> {
+        let locator = self.locator;
+        let located = |origin, message: &str| {
+            Some(Related { location: locator.in_head(origin)?, message: message.to_owned() })
+        };
+        let mut related: Vec<Related> = draft
+            .related
+            .iter()
+            .filter_map(|(origin, message)| located(*origin, message))
+            .collect();
+        // A reviewer sees only the lines that the change touches.
+        if !own.touched && !related.iter().any(|other| other.location.touched) {
+            let (cluster, name) = (draft.cluster, draft.unit.name.as_str());
+            let edit = (self.edits.entry((cluster.name(), name)))
+                .or_insert_with(|| edit_reaching(locator.lines, cluster, cluster.unit(name)?));
+            related.extend(edit.as_ref().and_then(|edit| located(edit.origin, &edit.label)));
+        }
+        let line = |location: &Location| (location.file.id, location.start().line);
+        let mut shown = HashSet::from_iter([line(own)]);
+        related.retain(|other| shown.insert(line(&other.location)));
+        related
+    }
+}
+
+fn removal(draft: &Draft, location: &Location) -> Option<Removal> {
+    let (path, line) = match &draft.blame.as_ref().filter(|_| draft.is_deletion)?.removed {
+        Some(removed) => (removed.clone(), None),
+        None => (location.file.path.clone(), Some(location.start().line)),
+    };
+    Some(Removal { path, line, is_shared: false })
 }

@@ -32,11 +32,7 @@ impl<'a> Locator<'a> {
 
     /// Stands for the repository, where nothing in it can be pointed at.
     pub fn root(&self) -> Location {
-        Location {
-            file: self.lines.comparison.head.files().add(".", Vec::new()),
-            range: 0..0,
-            touched: false,
-        }
+        Location::root(self.lines.comparison.head.files())
     }
 
     /// Where the values of a fleet's Secrets are written. Those from a generator's files have the

@@ -4,6 +4,7 @@ mod changes;
 mod fields;
 mod findings;
 mod locate;
+mod merge;
 mod not_checked;
 mod novelty;
 mod secret_text;
@@ -11,9 +12,11 @@ mod secret_text;
 use std::sync::Arc;
 
 use self::locate::Locator;
+pub use self::merge::merge;
 pub use crate::deploy::as_applied;
 use crate::deploy::{self, Fleets};
 use crate::fleet::{Cluster, Fleet, Unit};
+use crate::kube::ObjectId;
 use crate::kube::{Crds, Precedents};
 use crate::kustomize::Documents;
 use crate::outcome::{Coverage, Outcome, UnitName};
@@ -50,7 +53,15 @@ impl From<deploy::NoSuchCluster> for Error {
 /// did, which a process that is about to end can spare itself.
 pub struct Scaffolding {
     _documents: Documents,
-    _fleets: Fleets,
+    fleets: Fleets,
+}
+
+impl Scaffolding {
+    /// Every object of either side, reached by the change or not.
+    pub fn objects(&self) -> impl Iterator<Item = &ObjectId> {
+        let units = self.fleets.base.iter().chain([&self.fleets.head]).flat_map(Fleet::units);
+        units.flat_map(|unit| &unit.render.objects).map(|object| &object.id)
+    }
 }
 
 /// Everything that the change brings or, without a base, everything that is wrong in the head.
@@ -72,20 +83,20 @@ pub fn analyse(
 
     let subject = Subject { plan: &plan, lines: &lines, documents: &documents, stateful };
     let locator = Locator::new(&lines);
-    let mut findings = findings::settle(novelty::new_drafts(&subject, &request), &plan, &locator);
-    findings.retain(|finding| !options.fleet.excludes(finding.location.path()));
+    let claims = novelty::new_drafts(&subject, &request);
+    let findings = findings::settle(claims, &plan, &locator, &options.fleet);
     let mut not_checked = not_checked::list(&plan, &findings, &locator, &documents);
     not_checked.retain(|gap| !options.fleet.excludes(gap.location.path()));
     let mut outcome = Outcome {
         findings,
-        waived: Vec::new(),
         changes: changes::list(&plan, options.diff),
         not_checked,
         coverage: coverage(&plan, comparison),
         secrets: locator.secrets(&fleets.head),
+        ..Outcome::default()
     };
     secret_text::hide(&mut outcome, fleets.base.iter().chain([&fleets.head]));
-    Ok((outcome, Scaffolding { _documents: documents, _fleets: fleets }))
+    Ok((outcome, Scaffolding { _documents: documents, fleets }))
 }
 
 /// The head alone, rendered in full.
@@ -124,7 +135,10 @@ fn is_selected(unit: &Unit, paths: &[Text], lines: &LineChanges) -> bool {
 
 fn coverage(plan: &Plan, comparison: &Comparison) -> Coverage {
     let checked = || plan.units().filter_map(|(_, unit)| unit.head);
+    let mut nouns = plan.head.units().map(|unit| unit.words.noun);
     Coverage {
+        lacks_base: false,
+        unit_noun: nouns.next().filter(|first| nouns.all(|noun| noun.eq_ignore_ascii_case(first))),
         changed_files: comparison.base.as_ref().map(|_| comparison.changed.len()),
         clusters: plan.clusters.iter().filter(|cluster| cluster.head.entry.is_some()).count(),
         units: checked().count(),

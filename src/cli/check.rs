@@ -1,16 +1,17 @@
 //! `kcheck check`: the findings, in each format asked for.
 
+use std::fs;
+use std::mem::ManuallyDrop;
 use std::path::PathBuf;
-use std::{fs, mem};
 
 use clap::ValueEnum;
 
 use super::options::ChangeOptions;
 use super::{Error, Settings, Status, host, output};
-use crate::outcome::{Severity, WaiverSource};
-use crate::repo::Tree;
+use crate::analysis;
+use crate::outcome::{Finding, Severity, WaiverSource};
 use crate::report::{self, Format};
-use crate::waiver::{FullRun, Target, Waiver};
+use crate::waiver::{Target, Waiver};
 
 const ALLOW_VARIABLE: &str = "KCHECK_ALLOW";
 
@@ -21,6 +22,9 @@ pub struct Args {
     /// Show the plan and the changed fields, after the findings
     #[arg(long, help_heading = "Result")]
     diff: bool,
+    /// With --all, also report on folders that no cluster applies, rather than count those findings
+    #[arg(long, help_heading = "Result")]
+    unapplied: bool,
     /// The report on stdout
     #[arg(long, value_enum, default_value_t, help_heading = "Result")]
     format: Format,
@@ -58,22 +62,14 @@ impl FailOn {
 pub fn run(args: Args) -> Result<Status, Error> {
     let allowed = args.allow.into_iter().chain(allowed_by_variable()?);
     let mut settings = Settings::of_change(&args.change)?;
-    settings.options.diff = args.diff;
-    let outcome = settings.analyse()?;
-
-    let mut policy = mem::take(&mut settings.policy);
-    policy
-        .waivers
-        .extend(allowed.map(|target| Waiver::once(target, WaiverSource::CommandLine, None)));
-    if !outcome.findings.is_empty() {
-        policy.waivers.extend(settings.approvals()?);
+    settings.config.options.diff = args.diff;
+    let once = allowed.map(|target| Waiver::once(target, WaiverSource::CommandLine, None));
+    let mut outcome = ManuallyDrop::new(settings.judge(once.collect())?);
+    if settings.comparison.base.is_none() && args.change.paths.is_empty() && !args.unapplied {
+        let is_aside = |found: &mut Finding| found.is_unapplied && found.severity < Severity::Error;
+        outcome.unapplied = outcome.findings.extract_if(.., is_aside).collect();
     }
-    let options = &settings.options;
-    let is_full =
-        args.change.base.all && options.paths.is_empty() && options.fleet.only_clusters.is_empty();
-    let full_run =
-        FullRun { files: settings.comparison.head.files(), exclude: &options.fleet.exclude };
-    let outcome = mem::ManuallyDrop::new(policy.apply(outcome, is_full.then_some(full_run)));
+    analysis::merge(&mut outcome);
 
     let for_file = settings.report_options()?;
     output::print(report::findings(&outcome, args.format, &output::for_stdout(for_file.clone())))?;

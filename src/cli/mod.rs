@@ -10,6 +10,7 @@ mod config;
 mod exit;
 mod explain;
 mod host;
+mod judge;
 mod list;
 mod options;
 mod output;
@@ -38,12 +39,12 @@ fn run(command: Command) -> Result<Status, Error> {
             None => build::run(&args.kustomize),
             Some(name) => {
                 let settings = Settings::of_head(&args.head, &args.fleet, &args.kustomize.builder)?;
-                build_flux::run(name, settings.comparison, &settings.options)
+                build_flux::run(name, settings.comparison, &settings.config.options)
             }
         },
         Command::List(args) => {
             let settings = Settings::of_head(&args.head, &args.fleet, &args.builder)?;
-            list::run(settings.comparison, &settings.options)
+            list::run(settings.comparison, &settings.config.options)
         }
         Command::CiBase(args) => ci_base::run(&args),
         Command::Explain(args) => explain::run(&args),

@@ -4,6 +4,7 @@ use std::mem::ManuallyDrop;
 
 use super::options::ChangeOptions;
 use super::{Error, Settings, Status, output};
+use crate::analysis;
 use crate::report::{self, PlanFormat};
 
 #[derive(Debug, clap::Args)]
@@ -20,8 +21,9 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Status, Error> {
     let mut settings = Settings::of_change(&args.change)?;
-    settings.options.diff = args.diff;
-    let outcome = ManuallyDrop::new(settings.analyse()?);
+    settings.config.options.diff = args.diff;
+    let mut outcome = ManuallyDrop::new(settings.judge(Vec::new())?);
+    analysis::merge(&mut outcome);
     let options = output::for_stdout(settings.report_options()?);
     output::print(report::plan(&outcome, args.format, &options))?;
     Ok(Status::Passed)

@@ -7,10 +7,10 @@ use super::paths::Paths;
 use super::range::{self, Range};
 use super::{Error, output};
 use crate::chart::Helm;
-use crate::outcome::{Location, NotChecked, Outcome, WaiverSource};
-use crate::repo::{Base, Comparison, Head, Repository, Tree};
-use crate::waiver::{self, Policy, Waiver};
-use crate::{analysis, report};
+use crate::outcome::WaiverSource;
+use crate::repo::{Base, Comparison, Head, Repository};
+use crate::report;
+use crate::waiver::{self, Waiver};
 
 /// What the main thread has, so that no result depends on which thread did the work.
 const STACK_BYTES: usize = 8 << 20;
@@ -18,12 +18,13 @@ const STACK_BYTES: usize = 8 << 20;
 pub struct Settings {
     /// Never freed: the process ends sooner without.
     pub comparison: &'static Comparison,
-    pub options: analysis::Options,
-    pub policy: Policy,
+    pub config: Config,
+    /// The base's, if the change edits it.
+    pub earlier: Option<Config>,
     repository: Repository,
     host: Host,
     head: Head,
-    base: Base,
+    pub base: Base,
 }
 
 impl Settings {
@@ -31,7 +32,10 @@ impl Settings {
         let mut settings = Self::new(&change.base, &change.head, &change.fleet, &change.builder)?;
         let paths = Paths { root: settings.repository.root(), comparison: settings.comparison };
         let selected = change.paths.iter().map(|given| paths.selection(given));
-        settings.options.paths = selected.collect::<Result<_, _>>()?;
+        let selected: Vec<_> = selected.collect::<Result<_, _>>()?;
+        for config in settings.earlier.iter_mut().chain([&mut settings.config]) {
+            config.options.paths.clone_from(&selected);
+        }
         Ok(settings)
     }
 
@@ -72,36 +76,28 @@ impl Settings {
         let (comparison, base) = repository.compare(&head, choose)?;
         let comparison = &*Box::leak(Box::new(comparison));
 
-        let Config { mut options, policy } = Config::read(&comparison.head)?;
         let paths = Paths { root: repository.root(), comparison };
-        for given in &fleet.crds {
-            options.crds.extend(paths.crds(given)?);
-        }
-        let known = &mut options.fleet;
-        known.only_clusters = fleet.cluster.iter().map(|given| paths.entry_point(given)).collect();
-        known.kube_version = fleet.kube_version.or(known.kube_version);
-        known.flux_version = fleet.flux_version.or(known.flux_version);
-        known.kustomize_version = builder.kustomize_version.or(known.kustomize_version);
-        (known.fetch, known.enable_helm) = (builder.fetch, builder.enable_helm);
+        let crds = fleet.crds.iter().map(|given| paths.crds(given));
+        let crds = crds.collect::<Result<Vec<_>, _>>()?.concat();
         let charts = builder.chart_options(Some(comparison));
-        (known.hosts, known.helm) = (charts.hosts.clone(), Helm::new(charts));
-        Ok(Self { comparison, options, policy, repository, host, head, base })
-    }
-
-    pub fn analyse(&self) -> Result<Outcome, Error> {
-        let (mut outcome, scaffolding) = output::with_progress(&self.options.fleet.helm, || {
-            analysis::analyse(self.comparison, &self.options)
-        })?;
-        std::mem::forget(scaffolding);
-        if let Base::Missing(cause) = self.base {
-            let reason = format!(
-                "{cause}, so there is no base: kcheck checks everything, and cannot see deletions. \
-                 Name a base with `--base`, or pass `--all` if none is wanted."
-            );
-            let location = Location::root(self.comparison.head.files());
-            outcome.not_checked.insert(0, NotChecked { location, reason });
+        let (hosts, helm) = (charts.hosts.clone(), Helm::new(charts));
+        let with_options = |mut config: Config| {
+            config.options.crds.extend(crds.iter().cloned());
+            let known = &mut config.options.fleet;
+            known.only_clusters = fleet.cluster.iter().map(|at| paths.entry_point(at)).collect();
+            known.kube_version = fleet.kube_version.or(known.kube_version);
+            known.flux_version = fleet.flux_version.or(known.flux_version);
+            known.kustomize_version = builder.kustomize_version.or(known.kustomize_version);
+            (known.fetch, known.enable_helm) = (builder.fetch, builder.enable_helm);
+            (known.hosts, known.helm) = (hosts.clone(), helm.clone());
+            config
+        };
+        let mut config = with_options(Config::read(&comparison.head)?);
+        let earlier = Config::before_edit(comparison).map(with_options);
+        if let Some(earlier) = &earlier {
+            config.describe_base(earlier);
         }
-        Ok(outcome)
+        Ok(Self { comparison, config, earlier, repository, host, head, base })
     }
 
     /// The waivers in the change's commit messages and in its pull request's description.

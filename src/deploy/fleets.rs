@@ -50,6 +50,8 @@ impl Fleets {
                 let reusable = Reusable::new(of_head, &comparison.changed, [base, snapshot]);
                 let before =
                     Side { snapshot: base, renders: of_base, reusable: Some(&reusable), ..after };
+                let before =
+                    Side { options: options.for_base.as_deref().unwrap_or(options), ..before };
                 both(comparison, [before, after], &reusable)?
             }
         };

@@ -25,6 +25,8 @@ pub struct Options {
     pub kube_version: Option<Version>,
     pub flux_version: Option<Version>,
     pub kustomize_version: Option<Version>,
+    /// What holds for the base instead, where the change alters these very options.
+    pub for_base: Option<Box<Options>>,
     pub fetch: bool,
     pub hosts: Hosts,
     pub enable_helm: bool,

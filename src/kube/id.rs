@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::text::Text;
+use crate::text::{HashMap, HashSet, Text};
 use crate::yaml::Node;
 
 /// An object's identity. The API version is no part of it.
@@ -40,6 +40,30 @@ impl ObjectId {
     /// As a sentence names it: "Service shop/web".
     pub fn in_words(&self) -> String {
         self.to_string().replacen('/', " ", 1)
+    }
+
+    /// The same, with the group wherever two kinds have one name.
+    pub fn all_in_words<'i>(ids: impl IntoIterator<Item = &'i Self>) -> Vec<String> {
+        let ids: Vec<_> = ids.into_iter().collect();
+        let ambiguous = Self::ambiguous_kinds(ids.iter().copied());
+        let in_words = |id: &Self| match ambiguous.contains(&id.kind) {
+            true => id.with_group().in_words(),
+            false => id.in_words(),
+        };
+        ids.into_iter().map(in_words).collect()
+    }
+
+    /// The names that several groups have given to a kind.
+    pub fn ambiguous_kinds<'i>(ids: impl IntoIterator<Item = &'i Self>) -> HashSet<Text> {
+        let mut groups = HashMap::default();
+        let is_second = |id: &&'i Self| *groups.entry(&id.kind).or_insert(&id.group) != &id.group;
+        ids.into_iter().filter(is_second).map(|id| id.kind.clone()).collect()
+    }
+
+    /// Named as `Kind.group`, for people to read.
+    pub fn with_group(&self) -> Self {
+        let kind = format!("{}.{}", self.kind, self.group);
+        Self { kind: kind.trim_end_matches('.').into(), ..self.clone() }
     }
 
     pub fn is_helm_release(&self) -> bool {

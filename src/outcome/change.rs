@@ -21,6 +21,9 @@ pub enum Action {
 #[derive(Clone, Debug)]
 pub struct Change {
     pub unit: UnitName,
+    pub unit_kind: &'static str,
+    /// `false` for a folder beside known clusters, none of which applies it.
+    pub is_applied: bool,
     pub object: ObjectId,
     pub action: Action,
     /// A few words on why, where the action alone does not say: "its Namespace is deleted".

@@ -40,13 +40,63 @@ pub struct Finding {
     pub location: Location,
     /// A few words to stand under `location`.
     pub label: String,
+    /// If the change deletes the file of `location`: the line of the head that applied it.
+    pub stand_in: Option<Location>,
     pub related: Vec<Related>,
     pub object: Option<ObjectId>,
+    /// The objects of the findings that were merged into this one.
+    pub other_objects: Vec<ObjectId>,
     pub units: Vec<UnitName>,
+    /// Findings of one rule with the same number are one fault, in several objects or units.
+    pub fault: Option<usize>,
+    /// Whether its units stand beside known clusters, and none of those applies them.
+    pub is_unapplied: bool,
+    /// The edit that takes its object out of the build.
+    pub removal: Option<Removal>,
     /// Whether this reports a deletion that its author may well mean, and so offers a waiver.
     pub is_deletion: bool,
     /// Unique in a run, and stable when lines move or wording changes.
     pub fingerprint: String,
+}
+
+impl Finding {
+    /// One that has yet to say anything.
+    pub fn new(rule: &'static str, severity: Severity, location: Location) -> Self {
+        Self {
+            rule,
+            severity,
+            message: String::new(),
+            help: String::new(),
+            location,
+            label: String::new(),
+            stand_in: None,
+            related: Vec::new(),
+            object: None,
+            other_objects: Vec::new(),
+            units: Vec::new(),
+            fault: None,
+            is_unapplied: false,
+            removal: None,
+            is_deletion: false,
+            fingerprint: String::new(),
+        }
+    }
+}
+
+/// One decision of a change's author, which may delete many objects.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Removal {
+    /// The file or folder that is deleted or no longer listed, or else the file that is edited.
+    pub path: Text,
+    /// The line of that edit.
+    pub line: Option<usize>,
+    /// Whether it deletes more than one object.
+    pub is_shared: bool,
+}
+
+impl Removal {
+    /// Stands in a rule's place, in a waiver for all that a removal deletes.
+    pub const WAIVER: &str = "removal";
 }
 
 #[derive(Clone, Debug)]
@@ -59,7 +109,7 @@ pub struct Related {
 pub struct UnitName {
     /// The cluster's entry point; `None` for a plain unit.
     pub cluster: Option<Text>,
-    /// `namespace/name` of a Flux Kustomization, or the folder of a plain unit.
+    /// Unique in its cluster.
     pub name: Text,
 }
 
@@ -100,7 +150,7 @@ pub struct Waived {
     pub reason: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum WaiverSource {
     Config,

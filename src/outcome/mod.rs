@@ -5,19 +5,30 @@ mod finding;
 mod fingerprint;
 
 pub use change::{Action, Change, FieldChange};
-pub use finding::{Finding, Location, Related, Severity, UnitName, Waived, WaiverSource};
+pub use finding::{Finding, Location, Related, Removal, Severity, UnitName, Waived, WaiverSource};
 pub use fingerprint::Fingerprints;
 
 #[derive(Clone, Debug, Default)]
 pub struct Outcome {
-    /// Worst first, then by file and line.
+    /// One for each object, until they are merged and sorted.
     pub findings: Vec<Finding>,
     pub waived: Vec<Waived>,
+    /// Findings about folders that no cluster applies, which reports only count.
+    pub unapplied: Vec<Finding>,
+    pub settings_edit: Option<SettingsEdit>,
     pub changes: Vec<Change>,
     pub not_checked: Vec<NotChecked>,
     pub coverage: Coverage,
     /// Where values of Secrets were written, in any file that a build read. Never to be shown.
     pub secrets: Vec<Location>,
+}
+
+/// The change edits the settings that it is judged by.
+#[derive(Clone, Debug)]
+pub struct SettingsEdit {
+    pub location: Location,
+    /// What the earlier settings report, and the new ones do not, or take less seriously.
+    pub silenced: Vec<Finding>,
 }
 
 /// Something that kcheck cannot know offline.
@@ -33,10 +44,14 @@ pub struct NotChecked {
 pub struct Coverage {
     /// `None` when there is no base, as under `--all`.
     pub changed_files: Option<usize>,
+    /// Whether a base was wanted and none was found, so that no deletion could be seen.
+    pub lacks_base: bool,
     /// The clusters, units and objects that were checked: those that the change reaches.
     pub clusters: usize,
     pub units: usize,
     pub objects: usize,
     /// All the units of the head, reached or not.
     pub units_found: usize,
+    /// What they are called, if they are all called the same.
+    pub unit_noun: Option<&'static str>,
 }

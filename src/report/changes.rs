@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use similar::{ChangeTag, TextDiff};
 
+use super::closing;
 use super::wording::{self, SEE_JSON};
 use crate::kube::ObjectId;
 use crate::outcome::{Action, Change, FieldChange, Outcome, Severity, UnitName};
@@ -50,7 +51,7 @@ impl Section<'_> {
 
 pub fn sections(changes: &[Change]) -> Vec<Section<'_>> {
     let mut by_unit: HashMap<&UnitName, Vec<Step>> = HashMap::default();
-    for Change { unit, object, action, cause, fields } in changes {
+    for Change { unit, object, action, cause, fields, .. } in changes {
         let step = Step { action: *action, object, cause: cause.as_deref(), fields };
         by_unit.entry(unit).or_default().push(step);
     }
@@ -87,7 +88,7 @@ pub fn verb(action: Action) -> &'static str {
 /// "1 to delete, 2 blocked", counting an object once for each cluster.
 pub fn total(changes: &[Change]) -> String {
     let mut counts: BTreeMap<Action, usize> = BTreeMap::new();
-    for change in changes {
+    for change in changes.iter().filter(|change| change.is_applied) {
         *counts.entry(change.action).or_default() += 1;
     }
     let parts = counts.into_iter().map(|(action, n)| match action {
@@ -108,7 +109,7 @@ pub fn why_none(outcome: &Outcome) -> &'static str {
 
 /// A plan is no verdict, but must not read as a clean one: a failed build changes no object.
 pub fn errors(outcome: &Outcome) -> Option<String> {
-    let errors = wording::how_many(&outcome.findings, Severity::Error);
+    let errors = closing::how_many(&outcome.findings, Severity::Error);
     (errors > 0)
         .then(|| format!("This change has {}: run `kcheck` for more.", count(errors, "error")))
 }

@@ -1,8 +1,9 @@
 //! Workflow commands that make annotations in GitHub Actions.
 
 use super::inert::inert_line;
-use super::{Options, wording};
+use super::{Options, closing, wording};
 use crate::outcome::{Finding, Outcome, Severity};
+use crate::waiver::OFFER;
 
 /// GitHub drops a step's further annotations of a level without a word.
 const MOST_PER_LEVEL: usize = 10;
@@ -22,7 +23,7 @@ pub fn findings(outcome: &Outcome, options: &Options) -> String {
     if let Some(cut) = wording::findings_cut(cut) {
         lines.push(format!("GitHub takes {MOST_PER_LEVEL} annotations of each level. {cut}"));
     }
-    lines.push(format!("{}. {}\n", wording::verdict(outcome), wording::coverage(outcome)));
+    lines.push(closing::line(outcome) + "\n");
     lines.join("\n")
 }
 
@@ -40,8 +41,8 @@ fn annotation(level: &str, finding: &Finding, options: &Options) -> String {
 
     // The most needed comes first, since the end may be cut.
     let mut lines = vec![wording::sentences(&finding.message), wording::sentences(&finding.help)];
-    if let Some(waiver) = wording::waiver(finding) {
-        lines.extend([wording::HOW_TO_WAIVE.to_owned(), wording::name(waiver)]);
+    if let Some(waiver) = wording::offered_waiver(finding) {
+        lines.extend([OFFER.to_owned(), waiver]);
     }
     lines.extend(wording::affected(finding).map(|units| format!("Affects {units}.")));
     let others = places[1..].iter();

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::inert::inert_json;
 use super::{Options, wording};
 use crate::outcome::{Finding, Outcome, Severity};
+use crate::waiver::OFFER;
 
 pub fn findings(outcome: &Outcome, options: &Options) -> String {
     inert_json(&outcome.findings.iter().map(|finding| entry(finding, options)).collect::<Value>())
@@ -13,8 +14,8 @@ pub fn findings(outcome: &Outcome, options: &Options) -> String {
 fn entry(finding: &Finding, options: &Options) -> Value {
     let mut description =
         vec![wording::sentences(&finding.message), wording::sentences(&finding.help)];
-    if let Some(waiver) = wording::waiver(finding) {
-        description.extend([wording::HOW_TO_WAIVE.to_owned(), wording::name(waiver)]);
+    if let Some(waiver) = wording::offered_waiver(finding) {
+        description.extend([OFFER.to_owned(), waiver]);
     }
     json!({
         "description": description.join(" "),

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::inert::inert_json;
-use super::wording;
+use super::{closing, wording};
 use crate::outcome::{Change, Finding, Location, NotChecked, Outcome, Severity, Waived};
 
 /// Raised only when a key is removed or changes its meaning.
@@ -14,6 +14,10 @@ pub fn findings(outcome: &Outcome) -> String {
         "version": VERSION,
         "findings": list(&outcome.findings, finding),
         "waived": list(&outcome.waived, waived),
+        "unapplied": list(&outcome.unapplied, finding),
+        "settings_edit": outcome.settings_edit.as_ref().map(|edit| {
+            joined([place(&edit.location), json!({"silenced": list(&edit.silenced, finding)})])
+        }),
         "changes": list(&outcome.changes, change),
         "not_checked": list(&outcome.not_checked, not_checked),
         "summary": summary(outcome),
@@ -67,6 +71,7 @@ fn finding(finding: &Finding) -> Value {
         json!({
             "label": finding.label,
             "object": finding.object.as_ref().map(ToString::to_string),
+            "other_objects": list(&finding.other_objects, |id| id.to_string().into()),
             "units": finding.units,
             "related": list(&finding.related, |related| {
                 joined([place(&related.location), json!({"message": related.message})])
@@ -85,7 +90,10 @@ fn change(change: &Change) -> Value {
     json!({
         "cluster": change.unit.cluster,
         "unit": change.unit.name,
+        "unit_kind": change.unit_kind,
+        "applied": change.is_applied,
         "object": change.object.to_string(),
+        "group": change.object.group,
         "action": change.action,
         "cause": change.cause,
         "fields": list(&change.fields, |field| {
@@ -101,9 +109,10 @@ fn not_checked(gap: &NotChecked) -> Value {
 fn summary(outcome: &Outcome) -> Value {
     let coverage = &outcome.coverage;
     json!({
-        "errors": wording::how_many(&outcome.findings, Severity::Error),
-        "warnings": wording::how_many(&outcome.findings, Severity::Warning),
-        "notes": wording::how_many(&outcome.findings, Severity::Note),
+        "verdict": closing::verdict(outcome),
+        "errors": closing::how_many(&outcome.findings, Severity::Error),
+        "warnings": closing::how_many(&outcome.findings, Severity::Warning),
+        "notes": closing::how_many(&outcome.findings, Severity::Note),
         "waived": outcome.waived.len(),
         "not_checked": outcome.not_checked.len(),
         "changed_files": coverage.changed_files,

@@ -4,6 +4,7 @@
 //! its host's limits, shows no Secret's values, and leaves repository text [`inert`].
 
 mod changes;
+mod closing;
 mod excerpt;
 mod github;
 mod gitlab;

@@ -11,9 +11,10 @@ use serde_sarif::sarif::{
 use super::excerpt::Labelled;
 use super::inert::inert_json;
 use super::markdown::quote_live_words;
-use super::{Options, uri, wording};
+use super::{Options, closing, uri, wording};
 use crate::outcome::{Finding, Location, Outcome, Severity, Waived, WaiverSource};
 use crate::rules::{RULES, Rule};
+use crate::waiver::OFFER;
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -74,8 +75,8 @@ fn result(finding: &Finding, waived: Option<&Waived>, options: &Options) -> sari
     let places = wording::places_touched_first(finding);
     let mut parts = vec![wording::sentences(&finding.message), wording::sentences(&finding.help)];
     parts.extend(wording::affected(finding).map(|units| format!("Affects {units}.")));
-    if let Some(waiver) = wording::waiver(finding).filter(|_| waived.is_none()) {
-        parts.push(format!("{} `{}`", wording::HOW_TO_WAIVE, wording::name(waiver)));
+    if let Some(waiver) = wording::offered_waiver(finding).filter(|_| waived.is_none()) {
+        parts.push(format!("{OFFER} `{waiver}`"));
     }
     parts.extend(wording::places_cut(finding, places.len()));
     let mut lines: Vec<String> = parts.iter().map(|part| escape(part)).collect();
@@ -111,7 +112,7 @@ fn suppression(waived: &Waived) -> Suppression {
     Suppression { justification, ..Suppression::builder().kind(kind).status("accepted").build() }
 }
 
-/// What the results leave out: findings that were cut, and what was not checked.
+/// What the results leave out: findings that were cut, what was not checked, and the verdict.
 fn notifications(outcome: &Outcome, cut: Option<String>, options: &Options) -> Vec<Notification> {
     let notification = |level: &str, text: &str| {
         Notification::builder().level(level).message(message(escape(text))).build()
@@ -122,7 +123,8 @@ fn notifications(outcome: &Outcome, cut: Option<String>, options: &Options) -> V
         ..notification("note", &format!("Not checked: {reason}"))
     });
     let cut = cut.map(|cut| notification("warning", &cut));
-    cut.into_iter().chain(gaps).chain(rest.map(|rest| notification("note", &rest))).collect()
+    let last = rest.into_iter().chain([closing::line(outcome)]);
+    cut.into_iter().chain(gaps).chain(last.map(|text| notification("note", &text))).collect()
 }
 
 fn labelled((at, label): Labelled, options: &Options) -> sarif::Location {

@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::excerpt::Labelled;
 use super::inert::inert_line;
-use crate::outcome::{Finding, Location, NotChecked, Outcome, Severity};
+use crate::outcome::{Finding, Location, NotChecked, Removal, Severity};
 use crate::repo::path;
 use crate::text::{HashMap, count, series};
+use crate::waiver::TRAILER;
 
 /// Related places shown for one finding.
 const MOST_RELATED: usize = 8;
@@ -32,9 +33,12 @@ pub fn name(text: impl ToString) -> String {
     clipped(&text.to_string(), 400)
 }
 
-/// `path:line:column`.
+/// `path:line:column`, or nothing for the repository as a whole.
 pub fn place(location: &Location) -> String {
     let start = location.start();
+    if location.path() == "." {
+        return String::new();
+    }
     format!("{}:{}:{}", name(location.path()), start.line, start.column)
 }
 
@@ -91,79 +95,41 @@ pub fn affected(finding: &Finding) -> Option<String> {
     (!parts.is_empty()).then(|| parts.join("; "))
 }
 
-pub const HOW_TO_WAIVE: &str =
-    "If you mean it, put this line in a commit message or the pull request's description:";
-
 /// The line that approves a deletion, exactly as it is to be pasted: neither inert nor cut.
 pub fn waiver(finding: &Finding) -> Option<String> {
     waiver_target(finding).as_deref().map(trailer)
 }
 
+/// The same, for people. A note stops no merge, so they need no line for it.
+pub fn offered_waiver(finding: &Finding) -> Option<String> {
+    waiver(finding).filter(|_| finding.severity > Severity::Note).map(|line| sentences(&line))
+}
+
 pub fn trailer(target: &str) -> String {
-    format!("Kcheck-Allow: {target}")
+    format!("{TRAILER} {target}")
 }
 
-/// `RULE:OBJECT`, for a finding that offers a waiver.
+/// What follows the trailer, for a finding that offers a waiver.
 pub fn waiver_target(finding: &Finding) -> Option<String> {
-    let object = finding.object.as_ref().map(ToString::to_string);
-    let target = object.or_else(|| Some(finding.units.first()?.name.to_string()));
     // The line ends its target at a space or a comma, so such a name can only be left out.
-    let target = target.filter(|name| !name.is_empty() && !name.contains([' ', ',']));
-    let target = target.map(|name| format!(":{name}")).unwrap_or_default();
-    finding.is_deletion.then(|| format!("{}{target}", finding.rule))
-}
-
-pub fn how_many(findings: &[Finding], severity: Severity) -> usize {
-    findings.iter().filter(|finding| finding.severity == severity).count()
-}
-
-/// "2 errors, 1 note", or what stands in for that.
-pub fn verdict(outcome: &Outcome) -> String {
-    let counts = [Severity::Error, Severity::Warning, Severity::Note]
-        .map(|severity| (how_many(&outcome.findings, severity), severity));
-    let counts = counts.iter().filter(|(n, _)| *n > 0).map(|(n, s)| count(*n, &s.to_string()));
-    match counts.collect::<Vec<_>>().join(", ") {
-        counts if !counts.is_empty() => counts,
-        _ if outcome.coverage.changed_files == Some(0) => "Nothing has changed".to_owned(),
-        _ if outcome.coverage.units == 0 && outcome.changes.is_empty() => {
-            "Nothing to check".to_owned()
-        }
-        _ => "No problems found".to_owned(),
+    let is_writable = |name: &str| !name.is_empty() && !name.contains([' ', ',']);
+    if !finding.is_deletion {
+        return None;
     }
-}
-
-/// A sentence on how much was checked, waived and not checked.
-pub fn coverage(outcome: &Outcome) -> String {
-    const USE_ALL: &str = "`kcheck --all` checks the whole repository";
-    let coverage = &outcome.coverage;
-    let is_idle = coverage.units == 0 && outcome.findings.is_empty() && outcome.changes.is_empty();
-    let mut sentence = match coverage.changed_files {
-        Some(0) if is_idle => USE_ALL.to_owned(),
-        Some(files) if is_idle => {
-            format!("No Kustomization is affected by the {}", count(files, "changed file"))
-        }
-        None if is_idle => "No Kustomization was found".to_owned(),
-        _ => {
-            let units = match coverage.units_found {
-                found if found > coverage.units => {
-                    format!("{} of {}", coverage.units, count(found, "Kustomization"))
-                }
-                _ => count(coverage.units, "Kustomization"),
-            };
-            let clusters = match coverage.clusters {
-                0 => String::new(),
-                clusters => format!(" on {}", count(clusters, "cluster")),
-            };
-            format!("Checked {} in {units}{clusters}", count(coverage.objects, "object"))
-        }
-    };
-    for (n, what) in [(outcome.waived.len(), "waived"), (outcome.not_checked.len(), "not checked")]
+    if let Some(removal) = finding.removal.as_ref().filter(|r| r.is_shared && is_writable(&r.path))
     {
-        if n > 0 {
-            sentence += &format!("; {n} {what}");
-        }
+        return Some(format!("{}:{}", Removal::WAIVER, removal.path));
     }
-    sentence + "."
+    let names: BTreeSet<String> = match &finding.object {
+        Some(object) => {
+            finding.other_objects.iter().chain([object]).map(|id| id.to_string()).collect()
+        }
+        None => finding.units.iter().map(|unit| unit.name.to_string()).collect(),
+    };
+    if names.is_empty() || !names.iter().all(|name| is_writable(name)) {
+        return Some(finding.rule.to_owned());
+    }
+    Some(Vec::from_iter(names.iter().map(|name| format!("{}:{name}", finding.rule))).join(","))
 }
 
 /// Says which findings a format had no room for.

@@ -11,16 +11,20 @@ use crate::repo::{LineChanges, Origin, path};
 use crate::text::{HashMap, Text};
 use crate::yaml::Node;
 
-/// A place in the head, and a label that is true of it: a removed line leaves only its neighbour.
+/// A place in the head or in a deleted file, and a label that is true of it: a removed line leaves only its neighbour.
 #[derive(Clone)]
 pub struct Blame {
     pub origin: Origin,
     pub label: String,
+    /// Where the base has the object that is gone.
+    pub written: Origin,
+    /// The file or folder that is deleted or no longer listed, if that is the edit.
+    pub removed: Option<Text>,
 }
 
 impl Blame {
     fn new(origin: Origin, label: impl Into<String>) -> Self {
-        Self { origin, label: label.into() }
+        Self { origin, label: label.into(), written: Origin::NONE, removed: None }
     }
 }
 
@@ -82,11 +86,12 @@ impl Removals<'_> {
     pub fn of(&self, object: &Node) -> Blame {
         let start = object.origin_at(&["kind"]).unwrap_or(object.origin);
         let directive = self.deleted_by.get(&object.origin);
-        (directive.map(|origin| Blame::new(*origin, "deleted by this patch")))
+        let blame = (directive.map(|origin| Blame::new(*origin, "deleted by this patch")))
             .or_else(|| self.identity_edit(object))
             .or_else(|| self.unlisting(start))
             .or_else(|| self.lost_file(start))
-            .unwrap_or_else(|| self.of_unit())
+            .unwrap_or_else(|| self.of_unit());
+        Blame { written: start, ..blame }
     }
 
     pub fn of_unit(&self) -> Blame {
@@ -105,14 +110,26 @@ impl Removals<'_> {
 
     /// The innermost entry on the way to a file that the change takes out of its list.
     fn unlisting(&self, inside: Origin) -> Option<Blame> {
-        let includes = std::iter::successors(self.includer(inside), |entry| self.includer(*entry));
-        includes.take(limits::INCLUDE_DEPTH).filter(|entry| self.lines.touches(*entry)).find_map(
-            |entry| {
-                let (origin, listed) = (self.lines.in_head(entry)?, self.lines.text(entry)?);
-                let place = self.place_in_words(origin);
-                Some(Blame::new(origin, format!("`{listed}` was listed {place}")))
-            },
-        )
+        let chain = std::iter::successors(Some(inside), |entry| self.includer(*entry));
+        let chain: Vec<Origin> = chain.take(limits::INCLUDE_DEPTH).collect();
+        chain.windows(2).enumerate().find_map(|(depth, pair)| {
+            let entry = Some(pair[1]).filter(|entry| self.lines.touches(*entry))?;
+            let (origin, listed) = (self.lines.in_head(entry)?, self.lines.text(entry)?);
+            let deleted = chain[..=depth].iter().rev().find_map(|at| self.deleted_around(*at));
+            let included = &self.lines.file(pair[0])?.path;
+            let included =
+                if is_kustomization(included) { path::parent(included) } else { included };
+            let label = format!("`{listed}` was listed {}", self.place_in_words(origin));
+            Some(Blame { removed: deleted.or(Some(included.into())), ..Blame::new(origin, label) })
+        })
+    }
+
+    /// The file of `origin` if the change deletes it, or the highest folder that goes with it.
+    fn deleted_around(&self, origin: Origin) -> Option<Text> {
+        let file = self.lines.file(origin).filter(|_| self.lines.is_in_changed_file(origin))?;
+        let paths = std::iter::once(file.path.as_str()).chain(path::folders_above(&file.path));
+        let gone = paths.take_while(|path| self.lines.comparison.head.entry(path).is_none());
+        gone.last().map(Text::from)
     }
 
     /// Where a removed line was, as seen from the line that stands for it.
@@ -121,10 +138,8 @@ impl Removals<'_> {
     }
 
     fn lost_file(&self, inside: Origin) -> Option<Blame> {
-        let file = self.lines.file(inside).filter(|_| self.lines.in_head(inside).is_none())?;
-        self.lines
-            .is_in_changed_file(inside)
-            .then(|| Blame::new(self.owner, format!("the change deletes {}", file.path)))
+        let removed = Some(self.deleted_around(inside)?);
+        Some(Blame { removed, ..Blame::new(inside, "the change deletes this file") })
     }
 
     fn includer(&self, origin: Origin) -> Option<Origin> {

@@ -22,6 +22,10 @@ pub struct Draft<'a> {
     /// Drafts of one rule with the same origin and detail are one finding.
     pub detail: String,
     pub is_deletion: bool,
+    /// A deletion that nobody can mean, which needs a mend and no waiver.
+    pub is_accident: bool,
+    /// The edit that takes its object out of the build.
+    pub blame: Option<Blame>,
     /// It is reported in full even if the base has it too, as a crash must be.
     pub always_fails: bool,
 }
@@ -40,6 +44,8 @@ impl<'a> Draft<'a> {
             object: None,
             detail: String::new(),
             is_deletion: false,
+            is_accident: false,
+            blame: None,
             always_fails: false,
         }
     }
@@ -49,8 +55,8 @@ impl<'a> Draft<'a> {
         Self { origin, label: label.into(), ..self }
     }
 
-    pub(super) fn blaming(self, Blame { origin, label }: Blame) -> Self {
-        self.at(origin, label)
+    pub(super) fn blaming(self, blame: Blame) -> Self {
+        Self { blame: Some(blame.clone()), ..self.at(blame.origin, blame.label) }
     }
 
     pub(super) fn related(
@@ -91,8 +97,7 @@ impl<'a> Draft<'a> {
         self.severity(if is_certain { Severity::Error } else { Severity::Warning })
     }
 
-    /// A deletion that its author may mean. It is never merged with that of another object, so
-    /// that a waiver approves just what it names.
+    /// A deletion that its author may mean.
     pub(super) fn deleting(self, object: &ObjectId) -> Self {
         Self { is_deletion: true, ..self.about(object.clone()).detail(object) }
     }

@@ -9,7 +9,7 @@ const MOST_NAMED: usize = 4;
 
 /// "Service shop/web and ConfigMap shop/settings".
 pub fn all_named<'i>(ids: impl IntoIterator<Item = &'i ObjectId>) -> String {
-    series(ids.into_iter().map(ObjectId::in_words), MOST_NAMED)
+    series(ObjectId::all_in_words(ids), MOST_NAMED)
 }
 
 /// When a unit's deployer acts, as the start of a sentence that goes on with a verb.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::outcome::Finding;
+use crate::outcome::Location;
 use crate::repo::{File, FileId};
 use crate::text::{HashMap, HashSet};
 
@@ -14,7 +14,7 @@ pub(super) struct Comment {
     pub rule: Range<usize>,
     /// The line that it is for.
     line: usize,
-    reason: Option<String>,
+    pub reason: Option<String>,
 }
 
 /// The comments of the files that have findings, and which of them have waived one.
@@ -25,19 +25,15 @@ pub(super) struct Comments {
 }
 
 impl Comments {
-    /// If a comment waives the finding, its reason.
-    pub fn waive(&mut self, finding: &Finding) -> Option<Option<String>> {
-        let (file, line) = (&finding.location.file, finding.location.start().line);
+    /// The first comment that waives a rule at this place.
+    pub fn waive(&mut self, rule: &str, place: &Location) -> Option<&Comment> {
+        let (file, line) = (&place.file, place.start().line);
         let comments = self.by_file.entry(file.id).or_insert_with(|| in_file(file));
         let from_line = &comments[comments.partition_point(|comment| comment.line < line)..];
-        let mut reason = None;
-        for comment in from_line.iter().take_while(|comment| comment.line == line) {
-            if file.text()[comment.rule.clone()] == *finding.rule {
-                self.used.insert((file.id, comment.rule.start));
-                reason.get_or_insert_with(|| comment.reason.clone());
-            }
-        }
-        reason
+        let on_line = from_line.iter().take_while(|comment| comment.line == line);
+        let mut fitting = on_line.filter(|comment| file.text()[comment.rule.clone()] == *rule);
+        self.used.extend(fitting.clone().map(|comment| (file.id, comment.rule.start)));
+        fitting.next()
     }
 
     pub fn is_used(&self, file: &File, comment: &Comment) -> bool {

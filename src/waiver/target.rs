@@ -1,18 +1,15 @@
-//! `RULE[:OBJECT]`, and the `Kcheck-Allow:` lines that carry it.
+//! `RULE[:OBJECT]` and `removal:PATH`: what a waiver is for.
 
 use std::str::FromStr;
 
-use super::Waiver;
-use crate::kube::ObjectId;
-use crate::outcome::{Finding, WaiverSource};
+use crate::outcome::{Finding, Removal};
 use crate::rules::{self, RULES, Rule};
 use crate::text::{Text, nearest};
-
-const TRAILER: &str = "Kcheck-Allow:";
 
 /// The findings that a waiver is for.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Target {
+    /// A rule's id, or [`Removal::WAIVER`].
     pub rule: &'static str,
     /// An object or, for a finding that has none, a unit. `None` stands for any.
     pub object: Option<Text>,
@@ -26,6 +23,13 @@ pub enum BadTarget {
     Unknown(Text),
     #[error("nothing follows `{0}:`. Write it like {0}:Kind/namespace/name, with no space.")]
     NoObject(&'static str),
+    #[error("`removal` needs a path or a unit. Write it like removal:apps/shop, with no space.")]
+    NoPath,
+    #[error(
+        "it follows the words by which kcheck offers it, as in a pasted report. \
+         To approve {0}, write the line without them."
+    )]
+    Pasted(Text),
 }
 
 pub fn known_rule(id: &str) -> Result<&'static Rule, BadTarget> {
@@ -41,6 +45,12 @@ impl FromStr for Target {
     fn from_str(text: &str) -> Result<Self, BadTarget> {
         // The names of roles hold colons too.
         let (rule, object) = text.split_once(':').map_or((text, None), |(r, o)| (r, Some(o)));
+        if rule == Removal::WAIVER {
+            let path =
+                object.map(|path| path.trim_end_matches('/')).filter(|path| !path.is_empty());
+            let object = Some(path.ok_or(BadTarget::NoPath)?.into());
+            return Ok(Self { rule: Removal::WAIVER, object });
+        }
         let rule = known_rule(rule)?.id;
         if object == Some("") {
             return Err(BadTarget::NoObject(rule));
@@ -52,56 +62,18 @@ impl FromStr for Target {
 impl Target {
     /// Every way to name a finding, the narrowest first.
     pub(super) fn all_for(finding: &Finding) -> impl Iterator<Item = Self> {
+        let units = || finding.units.iter().map(|unit| unit.name.clone());
         let names: Vec<Text> = match &finding.object {
-            Some(object) => {
-                let kind = format!("{}.{}", object.kind, object.group).into();
-                let qualified = ObjectId { kind, ..object.clone() };
-                vec![qualified.to_string().into(), object.to_string().into()]
-            }
-            None => finding.units.iter().map(|unit| unit.name.clone()).collect(),
+            Some(object) => vec![object.with_group().to_string().into(), object.to_string().into()],
+            None => units().collect(),
         };
-        let objects = names.into_iter().map(Some).chain([None]);
-        objects.map(|object| Self { rule: finding.rule, object })
+        // Where units of several names delete an object, none of them stands for the others.
+        let unit = units().next().filter(|first| units().all(|name| name == *first));
+        let removal = finding.removal.iter().flat_map(move |removal| {
+            let names = [removal.path.clone()].into_iter().chain(unit.clone());
+            names.map(|name| Self { rule: Removal::WAIVER, object: Some(name) })
+        });
+        let of_rule = |object| Self { rule: finding.rule, object };
+        names.into_iter().map(Some).map(of_rule).chain(removal).chain([of_rule(None)])
     }
-}
-
-/// The waivers in a commit message or a pull request's description. Each stands on a line of its
-/// own, with an optional reason after it.
-pub fn in_message(message: &str, source: WaiverSource) -> Vec<Result<Waiver, BadTarget>> {
-    // What a pull request's template hides in a comment, nobody has approved.
-    let mut parts = message.split("<!--");
-    let start = parts.next();
-    let after_comments = parts.filter_map(|part| Some(part.split_once("-->")?.1));
-    let visible: String = match source {
-        WaiverSource::PullRequest => start.into_iter().chain(after_comments).collect(),
-        _ => message.into(),
-    };
-
-    let mut lines = visible.lines();
-    let mut waivers = Vec::new();
-    while let Some(line) = lines.next() {
-        // A squash puts a bullet before each subject, and people put code in backticks.
-        let line = line.trim_start().trim_start_matches(['*', '-', '`', ' ']);
-        let Some((start, rest)) = line.split_at_checked(TRAILER.len()) else { continue };
-        if !start.eq_ignore_ascii_case(TRAILER) {
-            continue;
-        }
-        // A squash also wraps long lines, and this one can break only after the colon.
-        let rest = if rest.trim().is_empty() { lines.next().unwrap_or_default() } else { rest };
-        let (mut targets, mut rest) = (Vec::new(), rest.trim());
-        loop {
-            let (word, after) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
-            targets.extend(
-                word.split(',').map(|word| word.trim_matches('`')).filter(|word| !word.is_empty()),
-            );
-            rest = after.trim_start();
-            if !word.ends_with(',') {
-                break;
-            }
-        }
-        let reason = (!rest.is_empty()).then(|| rest.to_owned());
-        let waiver = |word: &str| Ok(Waiver::once(word.parse()?, source, reason.clone()));
-        waivers.extend(targets.into_iter().map(waiver));
-    }
-    waivers
 }

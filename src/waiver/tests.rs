@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use globset::Glob;
-
 use super::target::BadTarget;
 use super::*;
 use crate::kube::ObjectId;
@@ -13,18 +11,11 @@ use crate::repo::File;
 /// A finding about `Bucket/shop/a`, on a line of `file`.
 fn finding(rule: &'static str, file: &Arc<File>, line: usize) -> Finding {
     let range = file.line_range(line).unwrap();
+    let location = Location { file: Arc::clone(file), range, touched: false };
     Finding {
-        rule,
-        severity: Severity::Warning,
-        message: String::new(),
-        help: String::new(),
-        location: Location { file: Arc::clone(file), range, touched: false },
-        label: String::new(),
-        related: Vec::new(),
         object: Some(ObjectId::new("example.com", "Bucket", "shop", "a")),
         units: vec![UnitName { cluster: None, name: "flux-system/shop".into() }],
-        is_deletion: false,
-        fingerprint: String::new(),
+        ..Finding::new(rule, Severity::Warning, location)
     }
 }
 
@@ -32,17 +23,17 @@ fn file(text: &str) -> Arc<File> {
     Files::default().add("apps/a.yaml", text.into())
 }
 
-fn allowing(target: &str) -> Policy {
+fn allowing(target: &str) -> Overrides {
     let waiver = Waiver::once(target.parse().unwrap(), WaiverSource::CommandLine, None);
-    Policy { waivers: vec![waiver], ..Policy::default() }
+    Overrides { waivers: vec![waiver], ..Overrides::default() }
 }
 
-fn apply(policy: &Policy, findings: Vec<Finding>, run: Option<FullRun>) -> Outcome {
-    policy.apply(Outcome { findings, ..Outcome::default() }, run)
+fn apply(overrides: &Overrides, findings: Vec<Finding>, run: Option<FullRun>) -> Outcome {
+    overrides.apply(Outcome { findings, ..Outcome::default() }, run)
 }
 
-fn waives(policy: &Policy, finding: &Finding) -> bool {
-    let outcome = apply(policy, vec![finding.clone()], None);
+fn waives(overrides: &Overrides, finding: &Finding) -> bool {
+    let outcome = apply(overrides, vec![finding.clone()], None);
     assert_eq!(outcome.findings.len() + outcome.waived.len(), 1);
     outcome.findings.is_empty()
 }
@@ -78,10 +69,17 @@ fn a_target_names_a_rule_and_perhaps_one_object() {
 
 #[test]
 fn a_path_narrows_a_waiver() {
-    for (glob, expected) in [("apps/**", true), ("clusters/**", false)] {
-        let mut policy = allowing("prune");
-        policy.waivers[0].paths = Some(GlobSet::new([Glob::new(glob).unwrap()]).unwrap());
-        assert_eq!(waives(&policy, &finding("prune", &file("a"), 1)), expected, "{glob}");
+    for (glob, expected) in [
+        ("apps", true),
+        ("**/a.yaml", true),
+        ("{x/y/z,apps}/*", true),
+        ("*/*", true),
+        ("*.yaml", false),
+        ("apps/b*", false),
+    ] {
+        let mut overrides = allowing("prune");
+        overrides.waivers[0].paths = Some(PathPattern::new(glob).unwrap());
+        assert_eq!(waives(&overrides, &finding("prune", &file("a"), 1)), expected, "{glob}");
     }
 }
 
@@ -98,7 +96,7 @@ fn a_comment_covers_its_own_line_or_the_next() {
         ("a: x#kcheck: ignore[prune]", 1, false),
     ] {
         let finding = finding("prune", &file(text), line);
-        assert_eq!(waives(&Policy::default(), &finding), expected, "line {line} of {text:?}");
+        assert_eq!(waives(&Overrides::default(), &finding), expected, "line {line} of {text:?}");
     }
 }
 
@@ -119,6 +117,12 @@ fn lines_are_found_as_people_and_squashes_write_them() {
         ("Kcheck-Allow:\nprune:ClusterRole/system:a", &["prune:ClusterRole/system:a"]),
         ("Kcheck-Allow: prune:A/b, orphaned Old", &["prune:A/b (Old)", "orphaned (Old)"]),
         ("Kcheck-Allow: prun", &["unknown rule `prun`. Did you mean `prune`?"]),
+        ("Kcheck-Allow: prune A/b/c Old", &["prune:A/b/c (Old)"]),
+        ("Kcheck-Allow: prune : `A/b`", &["prune:A/b"]),
+        ("Kcheck-Allow: prune ConfigMap b/c", &["prune:ConfigMap/b/c"]),
+        ("Kcheck-Allow: prune See acme/fleet#1", &["prune (See acme/fleet#1)"]),
+        ("Kcheck-Allow: prune https://example.com", &["prune (https://example.com)"]),
+        ("Kcheck-Allow: removal apps/shop/", &["removal:apps/shop"]),
         ("Do not write Kcheck-Allow: prune here", &[]),
         ("> Kcheck-Allow: prune", &[]),
         ("- [ ] Kcheck-Allow: prune", &[]),
@@ -140,14 +144,14 @@ fn what_a_description_hides_approves_nothing() {
 }
 
 #[test]
-fn severities_change_the_order_and_turn_rules_off() {
+fn severities_are_changed_and_turn_rules_off() {
     let file = file("a\nb\nc");
     let severities = [("prune", None), ("orphaned", Some(Severity::Error))].into();
     let findings = [("null-list", 1), ("prune", 2), ("orphaned", 3)];
     let findings = findings.map(|(rule, line)| finding(rule, &file, line)).into();
-    let outcome = apply(&Policy { severities, ..Policy::default() }, findings, None);
+    let outcome = apply(&Overrides { severities, ..Overrides::default() }, findings, None);
     let left: Vec<_> = outcome.findings.iter().map(|found| (found.rule, found.severity)).collect();
-    assert_eq!(left, [("orphaned", Severity::Error), ("null-list", Severity::Warning)]);
+    assert_eq!(left, [("null-list", Severity::Warning), ("orphaned", Severity::Error)]);
     assert!(outcome.waived.is_empty());
 }
 

@@ -2,22 +2,16 @@
 
 use std::sync::Arc;
 
-use super::inline::{self, Comments};
-use super::{FullRun, Policy, known_rule};
+use super::matcher::Matcher;
+use super::{FullRun, inline, known_rule};
 use crate::outcome::{Finding, Fingerprints, Location, Severity};
 use crate::repo::{File, path};
-use crate::text::HashSet;
 
 const RULE: &str = "unused-waiver";
 
-pub(super) fn findings(
-    policy: &Policy,
-    used: &HashSet<usize>,
-    comments: &Comments,
-    run: FullRun,
-) -> Vec<Finding> {
-    let waivers = policy.waivers.iter().enumerate().filter(|(at, _)| !used.contains(at));
-    let in_config = waivers.filter_map(|(_, waiver)| {
+pub(super) fn findings(matcher: &Matcher, run: FullRun) -> Vec<Finding> {
+    let comments = &matcher.comments;
+    let in_config = matcher.unused().filter_map(|waiver| {
         Some((waiver.location.clone()?, waiver.target.rule, waiver.target.object.as_deref()))
     });
     let files = run.files.iter().filter(|file| is_yaml(file) && !run.exclude.is_match(&*file.path));
@@ -34,8 +28,6 @@ pub(super) fn findings(
         let subject = object.map_or(rule.to_owned(), |object| format!("{rule}:{object}"));
         let fingerprint = fingerprints.next(&[RULE, location.path(), &subject]);
         Finding {
-            rule: RULE,
-            severity: Severity::Note,
             message: format!("The waiver for {subject} matches no finding."),
             help: match known_rule(rule) {
                 Err(unknown) => format!("It names an {unknown}"),
@@ -43,13 +35,9 @@ pub(super) fn findings(
                           or another change is spent once that change is merged."
                     .into(),
             },
-            location,
             label: "waives nothing".into(),
-            related: Vec::new(),
-            object: None,
-            units: Vec::new(),
-            is_deletion: false,
             fingerprint,
+            ..Finding::new(RULE, Severity::Note, location)
         }
     };
     // A waiver of this very rule cannot be judged before this rule has spoken.

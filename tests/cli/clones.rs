@@ -102,7 +102,7 @@ fn linked_worktree_on_a_detached_head() {
 fn no_commits_yet() {
     let repo = Repo::empty();
     repo.git("init");
-    repo.kcheck("").exits(0).says("No Kustomization was found");
+    repo.kcheck("").exits(0).says("no kustomization was found");
     repo.write_fleet().break_service().finds("", &[BROKEN]).says("no commits yet");
     repo.git("add --all");
     repo.finds("--staged", &[BROKEN]);

@@ -153,3 +153,36 @@ fn text_from_the_repository_stays_text() {
         assert!(!run.stdout.lines().any(|line| line.trim().starts_with("::warning::")), "{words}");
     }
 }
+
+#[test]
+fn a_run_that_could_not_see_everything_is_not_called_clean() {
+    let repo = Repo::fleet();
+    let closings = |repo: &Repo, verdict: &str| {
+        for format in ["human", "json", "sarif", "github", "markdown"] {
+            repo.kcheck(&format!("--format {format}")).exits(0).says(verdict);
+        }
+    };
+    closings(repo.add_account("a"), "No problems found");
+    repo.commit("Add");
+    repo.git("switch main");
+    let shallow = repo.git_clone("shallow", "--depth=1 --branch=change");
+    closings(&shallow, "No problems in what could be seen, which includes no deletion");
+    shallow.kcheck("--all").says("No problems found");
+
+    repo.write("apps/db/bad.yaml", account("Not_A_Name")).commit("Break");
+    closings(repo.add_account("b"), "No new problems, but this change is blocked");
+}
+
+#[test]
+fn what_no_cluster_applies_is_not_counted() {
+    let repo = Repo::fleet();
+    repo.write("spare/service.yaml", SERVICE.replace("[{port: 80}]", "[]"));
+    repo.write("spare/kustomization.yaml", "resources: [service.yaml]\n");
+    repo.kcheck("").says("warning[empty-ports]").never_says("to create");
+    let run = repo.kcheck("--all --fail-on note").exits(0).never_says(BROKEN);
+    run.says("Folders that no cluster applies have 1 warning");
+    assert_eq!(each(&repo.json("--all")["unapplied"], "rule"), [BROKEN]);
+    for words in ["--all --unapplied", "--all spare"] {
+        repo.kcheck(words).says("warning[empty-ports]");
+    }
+}

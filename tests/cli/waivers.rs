@@ -139,3 +139,139 @@ fn the_config_names_entry_points_and_sources() {
     let report = repo.drop_claim().finds("--base HEAD", &[DROPPED]).json();
     assert_eq!(report["findings"][0]["units"][0]["cluster"], "clusters/prod");
 }
+
+/// An app of two claims and an account, which `apps/web` lists.
+fn with_shop(repo: &Repo) -> &Repo {
+    let claim = |name| repo.read(CLAIM_PATH).replace("orders", name);
+    repo.write("apps/shop/claims.yaml", [claim("carts"), claim("photos")].join("---\n"))
+        .write("apps/shop/account.yaml", account("shop"))
+        .write("apps/shop/kustomization.yaml", "resources: [claims.yaml, account.yaml]\n")
+        .write("apps/web/kustomization.yaml", "resources:\n  - service.yaml\n  - ../shop\n")
+        .commit("Open the shop");
+    repo.replace("apps/web/kustomization.yaml", "  - ../shop\n", "")
+}
+
+#[test]
+fn one_removal_is_one_finding_that_one_line_approves() {
+    let repo = Repo::fleet();
+    let run = with_shop(&repo).kcheck("--base HEAD").exits(1).says("1 error.").says("shop/photos");
+    assert_eq!(run.line("Kcheck-Allow:"), "Kcheck-Allow: removal:apps/shop");
+    for target in ["removal:apps/shop", "removal:flux-system/web"] {
+        repo.kcheck(&format!("--base HEAD --fail-on note --allow {target}")).exits(0);
+    }
+    let [carts, photos] = ["carts", "photos"].map(|name| DROPPED_CLAIM.replace("orders", name));
+    repo.finds(&format!("--base HEAD --allow {carts}"), &[DROPPED]).says("shop/photos");
+    repo.finds(&format!("--base HEAD --allow {carts},{photos}"), &[]);
+    let run = repo.drop_claim().finds("--base HEAD --allow removal:apps/shop", &[DROPPED]);
+    assert_eq!(run.json()["findings"][0]["object"], "PersistentVolumeClaim/shop/orders");
+}
+
+#[test]
+fn a_waiver_for_one_object_leaves_the_others_of_its_fault() {
+    let repo = Repo::fleet();
+    let copy = flux_kustomization("copy", "./apps/web") + "  targetNamespace: copy\n";
+    repo.write("clusters/prod/copy.yaml", copy).break_service();
+    repo.finds("", &[BROKEN]).says("The same goes for Service shop/web");
+    let report = repo.finds("--allow empty-ports:Service/copy/web", &[BROKEN]).json();
+    assert_eq!(each(&report["findings"], "object"), ["Service/shop/web"]);
+    assert_eq!(each(&report["waived"], "object"), ["Service/copy/web"]);
+}
+
+#[test]
+fn a_pasted_report_approves_nothing() {
+    let repo = Repo::fleet();
+    let file = repo.drop_claim().spare_path("description");
+    let job = repo.with("KCHECK_PULL_REQUEST_BODY_FILE", &file);
+    for format in FORMATS {
+        let report = repo.kcheck(&format!("--format {format}")).stdout;
+        job.write(&file, &report).finds("", &[DROPPED]);
+        job.write(&file, format!("{report}\nKcheck-Allow: {DROPPED_CLAIM}")).finds("", &[]);
+    }
+    job.write(&file, format!("\u{feff}Kcheck-Allow: {DROPPED_CLAIM}\r\n")).finds("", &[]);
+}
+
+#[test]
+fn only_a_deletion_that_may_be_meant_and_may_fail_offers_a_line() {
+    let repo = Repo::fleet();
+    repo.replace("clusters/prod/web.yaml", "  prune", "  force: true\n  prune").commit("Force");
+    repo.break_service().remove("apps/db/account.yaml");
+    for format in ["human", "markdown", "github", "sarif", "gitlab"] {
+        let run = repo.kcheck(&format!("--base HEAD --format {format}"));
+        run.says("force-delete")
+            .says("ServiceAccount")
+            .never_says("Kcheck-Allow: force-delete")
+            .never_says("Kcheck-Allow: prune:S");
+    }
+}
+
+#[test]
+fn a_deleted_file_is_named_and_answers_to_the_waivers_of_what_applied_it() {
+    let repo = Repo::fleet();
+    let report = repo.drop_claim().finds("", &[DROPPED]).json();
+    assert_eq!(each(&report["findings"], "file"), [CLAIM_PATH]);
+    let config = "waivers: [{rule: prune-stateful, path: clusters/prod/db.yaml, reason: A cache.}]";
+    assert_waived(repo.write(".kcheck.yaml", config), "", "config");
+}
+
+#[test]
+fn excluding_the_generated_folder_hides_no_removal() {
+    let repo = Repo::fleet();
+    repo.write(".kcheck.yaml", "exclude: ['**/flux-system']").commit("Exclude");
+    repo.remove("clusters/prod/db.yaml").finds("--base HEAD", &["inventory-wipe"]);
+}
+
+#[test]
+fn an_edit_of_the_config_says_what_it_silences() {
+    let waiver = "waivers: [{rule: empty-ports, path: apps, reason: Soon.}]";
+    for config in
+        ["rules: {empty-ports: off}", "rules: {empty-ports: note}", "exclude: [apps]", waiver]
+    {
+        let repo = Repo::fleet();
+        repo.write(".kcheck.yaml", config).kcheck("").says("silences none of its findings");
+        for format in ["human", "markdown", "github", "sarif"] {
+            let run = repo.break_service().kcheck(&format!("--format {format}")).exits(0);
+            run.says("1 error: `empty-ports` on `Service/shop/web`")
+                .never_says("No problems found");
+            repo.write(SERVICE_PATH, SERVICE);
+        }
+        let report = repo.break_service().json("");
+        assert_eq!(each(&report["settings_edit"]["silenced"], "rule"), [BROKEN]);
+    }
+}
+
+#[test]
+fn a_changed_version_or_variable_changes_the_cluster() {
+    let repo = Repo::fleet();
+    let budget = "apiVersion: policy/v1beta1\nkind: PodDisruptionBudget\n\
+                  metadata: {name: a, namespace: shop}\nspec: {minAvailable: 1}\n";
+    let outside = "  postBuild: {substituteFrom: [{kind: ConfigMap, name: outside}]}\n  prune";
+    repo.replace("clusters/prod/db.yaml", "  prune", outside).write("apps/db/budget.yaml", budget);
+    repo.write(CLAIM_PATH, repo.read(CLAIM_PATH).replace("orders", "'${NAME}'"));
+    repo.write("tools/budget.yaml", budget)
+        .write("tools/kustomization.yaml", "resources: [budget.yaml]");
+    repo.commit("Prepare");
+    let config = "kube-version: '1.24'\nvariables: {NAME: old}\n";
+    let first = repo.write(".kcheck.yaml", config).finds("--base HEAD", &[]).json();
+    assert_eq!(first["changes"], json!([]));
+    repo.commit("Describe");
+    let raised =
+        repo.replace(".kcheck.yaml", "1.24", "1.25").finds("--base HEAD", &["removed-api"]);
+    assert!(!each(&raised.json()["changes"], "action").contains(&"create"));
+    repo.write(".kcheck.yaml", config.replace("old", "new")).finds("--base HEAD", &[DROPPED]);
+}
+
+#[test]
+fn a_setting_that_has_no_effect_says_so() {
+    let repo = Repo::fleet();
+    let queue = "apiVersion: example.com/v1\nkind: queue\nmetadata: {name: a, namespace: shop}\n";
+    repo.write("apps/db/queue.yaml", queue).commit("Add");
+    repo.remove("apps/db/queue.yaml");
+    for kind in ["Queue", "queues.example.com", "queue.example.org"] {
+        repo.write(".kcheck.yaml", format!("stateful-kinds: [{kind}]"));
+        repo.kcheck("--base HEAD").says("Did you mean `queue.example.com`?");
+    }
+    repo.write(".kcheck.yaml", "stateful-kinds: [queue.example.com]");
+    repo.finds("--base HEAD", &[DROPPED]).never_says("Did you mean");
+    repo.write("kcheck.yml", repo.read(".kcheck.yaml")).remove(".kcheck.yaml");
+    repo.kcheck("--base HEAD").says("kcheck.yml:1:1 These settings have no effect");
+}

@@ -14,7 +14,7 @@ fn with_tenant() -> Tree {
 fn deleting_a_dependency_breaks_a_unit_that_is_untouched() {
     let base = with_tenant().setting("web", "dependsOn: [{name: worker}]");
     base.change(|tree| tree.without("clusters/prod/worker.yaml"))
-        .finds(&["inventory-wipe error", "dependency-missing error clusters/prod/web.yaml:7"]);
+        .finds(&["dependency-missing error clusters/prod/web.yaml:7", "inventory-wipe error"]);
 }
 
 #[test]

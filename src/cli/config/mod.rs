@@ -1,21 +1,24 @@
 //! `.kcheck.yaml`, as the head has it. `docs/kcheck.schema.json` describes it for editors.
 
+mod doubts;
+mod edit;
 mod shape;
 #[cfg(test)]
 mod tests;
 
 use std::sync::Arc;
 
-use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use globset::GlobSet;
 
+pub use self::edit::note_edit;
 use self::shape::{Fault, list, map, record, relative_path, string};
 use super::{Error, paths};
 use crate::analysis;
 use crate::kube::Version;
 use crate::outcome::{Location, Severity, WaiverSource};
-use crate::repo::{File, ReadError, Snapshot, Tree, path};
+use crate::repo::{File, ReadError, Snapshot, Tree};
 use crate::text::Text;
-use crate::waiver::{Policy, Target, Waiver, known_rule};
+use crate::waiver::{Overrides, PathPattern, Target, Waiver, known_rule};
 use crate::yaml::{self, Dialect, Entry, Node};
 
 const FILE_NAMES: [&str; 2] = [".kcheck.yaml", ".kcheck.yml"];
@@ -44,7 +47,9 @@ const LEVELS: [(&str, Option<Severity>); 4] = [
 #[derive(Debug, Default)]
 pub struct Config {
     pub options: analysis::Options,
-    pub policy: Policy,
+    pub overrides: Overrides,
+    /// The entries of `stateful-kinds`.
+    kinds: Vec<(Text, Location)>,
 }
 
 impl Config {
@@ -104,10 +109,13 @@ impl Config {
                 };
                 options.crds = list(value, files)?.concat();
             }
-            "stateful-kinds" => options.stateful_kinds = list(value, kind)?,
-            "exclude" => fleet.exclude = globs(value, list(value, Ok)?)?,
-            "rules" => self.policy.severities = map(value, severity)?,
-            "waivers" => self.policy.waivers = list(value, |item| waiver(item, file))?,
+            "stateful-kinds" => {
+                self.kinds = list(value, |node| Ok((kind(node)?, location(node, file))))?;
+                options.stateful_kinds = self.kinds.iter().map(|(kind, _)| kind.clone()).collect();
+            }
+            "exclude" => fleet.exclude = globs(value)?,
+            "rules" => self.overrides.severities = map(value, severity)?,
+            "waivers" => self.overrides.waivers = list(value, |item| waiver(item, file))?,
             key => unreachable!("{key} is among the keys, but has no meaning"),
         }
         Ok(())
@@ -131,7 +139,7 @@ fn version(node: &Node) -> Result<Version, Fault> {
 
 fn kind(node: &Node) -> Result<Text, Fault> {
     let kind = string(node)?;
-    if !kind.starts_with(|first: char| first.is_ascii_uppercase()) || kind.contains(['/', ' ']) {
+    if !kind.starts_with(|first: char| first.is_ascii_alphabetic()) || kind.contains(['/', ' ']) {
         let message =
             format!("`{kind}` is not a kind: write it like Bucket or Bucket.example.com.");
         return Err(Fault::at(node, message));
@@ -139,17 +147,18 @@ fn kind(node: &Node) -> Result<Text, Fault> {
     Ok(kind)
 }
 
-/// Matches each pattern, and everything below a folder that it matches.
-fn globs(whole: &Node, patterns: Vec<&Node>) -> Result<GlobSet, Fault> {
-    let mut set = GlobSetBuilder::new();
-    for node in patterns {
-        let pattern = relative_path(node)?;
-        for pattern in [&pattern, &path::join(&pattern, "**")] {
-            let glob = GlobBuilder::new(pattern).literal_separator(true).build();
-            set.add(glob.map_err(|error| Fault::at(node, format!("{error}.")))?);
-        }
-    }
-    set.build().map_err(|error| Fault::at(whole, format!("{error}.")))
+fn pattern(node: &Node) -> Result<PathPattern, Fault> {
+    PathPattern::new(&relative_path(node)?).map_err(|error| Fault::at(node, format!("{error}.")))
+}
+
+fn globs(patterns: &Node) -> Result<GlobSet, Fault> {
+    let globs = list(patterns, pattern)?.into_iter().flat_map(|pattern| pattern.globs);
+    GlobSet::new(globs.collect::<Vec<_>>())
+        .map_err(|error| Fault::at(patterns, format!("{error}.")))
+}
+
+fn location(node: &Node, file: &Arc<File>) -> Location {
+    Location { file: Arc::clone(file), range: node.origin.range(), touched: false }
 }
 
 fn severity(entry: &Entry) -> Result<(&'static str, Option<Severity>), Fault> {
@@ -174,7 +183,7 @@ fn waiver(node: &Node, file: &Arc<File>) -> Result<Waiver, Fault> {
     let rule = known_rule(&string(rule_node)?);
     let rule = rule.map_err(|error| Fault::at(rule_node, error.to_string()))?.id;
     let object = node.get("object").map(string).transpose()?;
-    let paths = node.get("path").map(|path| globs(path, vec![path])).transpose()?;
+    let paths = node.get("path").map(pattern).transpose()?;
     if object.is_none() && paths.is_none() {
         let message = format!(
             "this waiver needs an `object` or a `path`. To silence the rule everywhere, \
@@ -182,12 +191,11 @@ fn waiver(node: &Node, file: &Arc<File>) -> Result<Waiver, Fault> {
         );
         return Err(Fault::at(node, message));
     }
-    let range = rule_node.origin.range();
     Ok(Waiver {
         target: Target { rule, object },
         paths,
         source: WaiverSource::Config,
         reason: Some(string(required("reason")?)?.trim().into()),
-        location: Some(Location { file: Arc::clone(file), range, touched: false }),
+        location: Some(location(rule_node, file)),
     })
 }

@@ -34,7 +34,7 @@ fn names(value: &Value) -> BTreeSet<&str> {
 
 #[test]
 fn every_setting_arrives() {
-    let Config { options, policy } = read(
+    let Config { options, overrides, .. } = read(
         "entry-points: [./clusters/prod/]
 sources: {apps: apps, whole: ., upstream: null}
 kube-version: 1.30
@@ -59,8 +59,8 @@ waivers:
     assert_eq!(json!(fleet.variables), json!({"EMPTY": "", "PORT": "080"}));
     assert_eq!(Vec::from_iter(options.crds.iter().map(|file| &*file.path)), ["crds/a.yml"]);
     assert_eq!(options.stateful_kinds, ["Queue.example.com"]);
-    assert_eq!(json!(policy.severities), json!({"mass-prune": "error", "prune": null}));
-    let [waiver] = &policy.waivers[..] else { panic!("{:?}", policy.waivers) };
+    assert_eq!(json!(overrides.severities), json!({"mass-prune": "error", "prune": null}));
+    let [waiver] = &overrides.waivers[..] else { panic!("{:?}", overrides.waivers) };
     assert_eq!(waiver.target, "prune-stateful:Namespace/old".parse().unwrap());
     assert_eq!(waiver.reason.as_deref(), Some("Retired."));
 }
@@ -79,8 +79,8 @@ fn a_glob_starts_at_the_root_and_takes_in_what_is_below_it() {
 #[test]
 fn what_is_commented_out_sets_nothing() {
     for text in ["", "# rules: {}\n", "---\n", "\u{feff}waivers:\r\n# - rule: x\r\nrules:\r\n"] {
-        let policy = read(text).unwrap().policy;
-        assert!(policy.waivers.is_empty() && policy.severities.is_empty(), "{text:?}");
+        let overrides = read(text).unwrap().overrides;
+        assert!(overrides.waivers.is_empty() && overrides.severities.is_empty(), "{text:?}");
     }
 }
 
@@ -108,7 +108,7 @@ fn a_fault_names_its_place_and_its_cure() {
         ("sources: {a: /etc}", "1:14: /etc lies outside the repository."),
         ("kube-version: new", "1:15: `new` is not a version"),
         ("variables: {A: [1]}", "1:16: expected a single value here."),
-        ("stateful-kinds: [buckets]", "1:18: `buckets` is not a kind"),
+        ("stateful-kinds: [v1/Pod]", "1:18: `v1/Pod` is not a kind"),
         ("waivers: [{rule: prune, path: a}]", "1:11: this waiver needs a `reason`."),
         ("waivers: [{rule: prune, path: a, reason: ' '}]", "1:11: this waiver needs a `reason`."),
         ("waivers: [{rule: prune, reason: a}]", "1:11: this waiver needs an `object` or a `path`."),

@@ -4,15 +4,17 @@ mod page;
 mod plan;
 mod snippet;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use page::{BOLD, CYAN, DIM, GREEN, Page, colour_of};
+use page::{BOLD, CYAN, DIM, GREEN, Page, YELLOW, colour_of};
 pub use plan::plan;
 
 use super::excerpt::{Excerpts, Labelled};
-use super::{Diagnostic, Options, changes, wording};
+use super::{Diagnostic, Options, changes, closing, wording};
 use crate::outcome::{Finding, Location, Outcome, Severity};
 use crate::repo::{Files, Origin};
+use crate::waiver::OFFER;
 
 /// Findings drawn with their source lines. Later ones are as short as notes.
 const MOST_DRAWN: usize = 25;
@@ -44,15 +46,17 @@ pub fn findings(outcome: &Outcome, options: &Options) -> String {
     }
     page.not_checked(&outcome.not_checked);
     page.gap();
-    if !outcome.changes.is_empty() {
-        let total = changes::total(&outcome.changes);
+    closing::asides(outcome).for_each(|aside| page.paragraph("", 0, &aside));
+    let total = changes::total(&outcome.changes);
+    if !total.is_empty() {
         let hint = page.paint(DIM, "`kcheck plan` lists them.");
         page.paragraph("", 0, &format!("Plan: {total}. {hint}"));
     }
     let worst = outcome.findings.iter().map(|finding| finding.severity).max();
-    let verdict = wording::verdict(outcome) + ".";
-    let verdict = page.paint(worst.map_or(GREEN.bold(), colour_of), &verdict);
-    page.line(&format!("{verdict} {}", wording::coverage(outcome)));
+    let unremarkable = if closing::is_clean(outcome) { GREEN } else { YELLOW };
+    let verdict = closing::verdict(outcome) + ".";
+    let verdict = page.paint(worst.map_or(unremarkable.bold(), colour_of), &verdict);
+    page.line(&format!("{verdict} {}", closing::coverage(outcome)));
     page.finish()
 }
 
@@ -65,7 +69,11 @@ fn in_full(page: &mut Page, excerpts: &mut Excerpts, finding: &Finding) {
     page.line(&format!("{} {}", title(page, finding), object.unwrap_or_default()));
     page.paragraph("  ", 2, &wording::sentences(&finding.message));
     let places = wording::places(finding);
-    draw(page, excerpts, &places, finding.severity);
+    if finding.stand_in.is_some() {
+        let file = page.paint(CYAN, &wording::name(finding.location.path()));
+        page.line(&format!("  {file}: {}", wording::name(&finding.label)));
+    }
+    draw(page, excerpts, &places[usize::from(finding.stand_in.is_some())..], finding.severity);
     if let Some(cut) = wording::places_cut(finding, places.len()) {
         field(page, "also", &cut);
     }
@@ -76,16 +84,17 @@ fn in_full(page: &mut Page, excerpts: &mut Excerpts, finding: &Finding) {
 }
 
 fn offer_waiver(page: &mut Page, finding: &Finding) {
-    if let Some(waiver) = wording::waiver(finding) {
-        field(page, "waive", wording::HOW_TO_WAIVE);
-        page.line(&format!("{:FIELD_INDENT$}{}", "", page.paint(BOLD, &wording::name(waiver))));
+    if let Some(waiver) = wording::offered_waiver(finding) {
+        field(page, "waive", OFFER);
+        page.line(&format!("{:FIELD_INDENT$}{}", "", page.paint(BOLD, &waiver)));
     }
 }
 
 /// One command that gets every deletion past the hook, and records its waiver for later checks.
 fn offer_commit(page: &mut Page, findings: &[Finding]) {
     let serious = findings.iter().take(MOST_LISTED).filter(|f| f.severity > Severity::Note);
-    let targets: Vec<_> = serious.filter_map(wording::waiver_target).map(wording::name).collect();
+    let targets = serious.filter_map(wording::waiver_target).map(|text| wording::sentences(&text));
+    let targets = Vec::from_iter(targets.collect::<BTreeSet<_>>());
     if targets.is_empty() {
         return;
     }
@@ -103,8 +112,8 @@ fn in_brief(page: &mut Page, finding: &Finding) {
     let place = page.paint(CYAN, &wording::place(&finding.location));
     page.line(&format!("{} {place}", title(page, finding)));
     page.paragraph("  ", 2, &wording::sentences(&finding.message));
-    if let Some(waiver) = wording::waiver(finding) {
-        page.line(&page.paint(DIM, &format!("  {}", wording::name(waiver))));
+    if let Some(waiver) = wording::offered_waiver(finding) {
+        page.line(&page.paint(DIM, &format!("  To approve: {waiver}")));
     }
 }
 

@@ -70,8 +70,10 @@ impl Page {
         self.line(&self.paint(BOLD, "Not checked"));
         let (listed, rest) = wording::not_checked(gaps, MOST_REASONS);
         for (location, reason) in listed {
-            let place = self.paint(CYAN, &wording::place(location));
-            self.paragraph("  ", 4, &format!("{place} {reason}"));
+            match wording::place(location).as_str() {
+                "" => self.paragraph("  ", 4, &reason),
+                place => self.paragraph("  ", 4, &format!("{} {reason}", self.paint(CYAN, place))),
+            }
         }
         if let Some(rest) = rest {
             self.paragraph("  ", 4, &rest);

@@ -8,8 +8,9 @@ use escape::{block, code, prose};
 
 use super::excerpt::{Excerpt, Excerpts};
 use super::inert::defuse_commands;
-use super::{Options, changes, uri, wording};
+use super::{Options, changes, closing, uri, wording};
 use crate::outcome::{Finding, Location, Outcome, Severity, Waived, WaiverSource};
+use crate::waiver::OFFER;
 
 /// A comment holds 65,536 characters, and a job summary more. The rest is for headings, for the
 /// remarks on what was cut, and for whoever posts it.
@@ -24,8 +25,9 @@ const SOURCE_WIDTH: usize = 110;
 
 pub fn findings(outcome: &Outcome, options: &Options) -> String {
     let links = Links(options.link_base.as_deref());
-    let verdict = wording::verdict(outcome);
-    let head = format!("## kcheck: {verdict}\n\n{}\n", wording::coverage(outcome));
+    let verdict = closing::verdict(outcome);
+    let mut head = format!("## kcheck: {verdict}\n\n{}\n", closing::coverage(outcome));
+    head.extend(closing::asides(outcome).map(|aside| format!("\n{}\n", prose(&aside))));
     let mut tail = String::new();
     if !outcome.changes.is_empty() {
         let title = format!("Plan: {}", changes::total(&outcome.changes));
@@ -116,9 +118,9 @@ fn in_full(finding: &Finding, excerpts: &mut Excerpts, links: Links) -> String {
     if !finding.help.is_empty() {
         parts.push(format!("**What to do:** {}", prose(&wording::sentences(&finding.help))));
     }
-    if let Some(waiver) = wording::waiver(finding) {
-        let waiver = block("text", &(wording::name(waiver) + "\n"));
-        parts.push(format!("{}\n{}", wording::HOW_TO_WAIVE, waiver.trim_end()));
+    if let Some(waiver) = wording::offered_waiver(finding) {
+        let waiver = block("text", &(waiver + "\n"));
+        parts.push(format!("{}\n{}", OFFER, waiver.trim_end()));
     }
     parts.retain(|part| !part.is_empty());
     format!("\n{}\n", parts.join("\n\n"))
@@ -146,7 +148,7 @@ fn source_lines(excerpt: &Excerpt) -> String {
 fn in_brief(finding: &Finding, links: Links) -> String {
     let message = prose(&wording::sentences(&finding.message));
     let waiver =
-        wording::waiver(finding).map(|line| format!(" To approve: {}", code(&wording::name(line))));
+        wording::offered_waiver(finding).map(|line| format!(" To approve: {}", code(&line)));
     let place = links.to(&finding.location);
     format!("- {} at {place}: {message}{}\n", title(finding), waiver.unwrap_or_default())
 }

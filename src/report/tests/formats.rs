@@ -101,8 +101,8 @@ fn a_run_with_nothing_to_check_says_why() {
         render(&Outcome { coverage, ..Outcome::default() }, Format::Human)
     };
     assert_eq!(said(Some(0)), "Nothing has changed. `kcheck --all` checks the whole repository.\n");
-    assert!(said(Some(2)).ends_with("No Kustomization is affected by the 2 changed files.\n"));
-    assert_eq!(said(None), "Nothing to check. No Kustomization was found.\n");
+    assert!(said(Some(2)).ends_with("No unit is affected by the 2 changed files.\n"));
+    assert_eq!(said(None), "Nothing to check. No cluster and no kustomization was found.\n");
 }
 
 #[test]

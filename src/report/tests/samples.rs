@@ -49,23 +49,24 @@ pub fn related(location: Location, message: &str) -> Related {
 
 pub fn finding(location: Location) -> Finding {
     Finding {
-        rule: "invalid-spec",
-        severity: Severity::Error,
         message: "The API server will refuse this.".into(),
         help: "Mend it.".into(),
-        location,
         label: "here".into(),
-        related: Vec::new(),
-        object: None,
-        units: Vec::new(),
-        is_deletion: false,
         fingerprint: "f0".into(),
+        ..Finding::new("invalid-spec", Severity::Error, location)
     }
 }
 
 pub fn outcome(findings: Vec<Finding>) -> Outcome {
-    let coverage =
-        Coverage { changed_files: Some(2), clusters: 2, units: 3, objects: 14, units_found: 20 };
+    let coverage = Coverage {
+        changed_files: Some(2),
+        clusters: 2,
+        units: 3,
+        objects: 14,
+        units_found: 20,
+        unit_noun: Some("Kustomization"),
+        lacks_base: false,
+    };
     Outcome { findings, coverage, ..Outcome::default() }
 }
 
@@ -75,7 +76,15 @@ pub fn render(outcome: &Outcome, format: Format) -> String {
 
 pub fn change(unit: UnitName, action: Action, kind: &str, name: &str) -> Change {
     let object = ObjectId::new("", kind, "shop", name);
-    Change { unit, object, action, cause: None, fields: Vec::new() }
+    Change {
+        unit,
+        unit_kind: "Kustomization",
+        is_applied: true,
+        object,
+        action,
+        cause: None,
+        fields: Vec::new(),
+    }
 }
 
 pub fn field(keys: &[&str], before: Option<&str>, after: Option<&str>) -> FieldChange {

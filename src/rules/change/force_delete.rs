@@ -24,7 +24,8 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
              running.",
             reached.unit.words.actor
         );
-        Some(Draft { is_deletion: true, ..draft.related(apply.force, FORCE_LABEL).help(help) })
+        let draft = draft.related(apply.force, FORCE_LABEL).help(help);
+        Some(Draft { is_deletion: true, is_accident: true, ..draft })
     });
     drafts.collect()
 }
