@@ -4,7 +4,10 @@ use super::{fields, name_of};
 use crate::fleet::{Cluster, Unit};
 use crate::kube::ObjectId;
 use crate::outcome::{Action, Change};
-use crate::plan::{Apply, Block, ClusterPlan, Effect, Fate, Plan, Removal, UnitPlan, Wipe};
+use crate::plan::{
+    Apply, Block, Casualty, ClusterPlan, EarlyRun, Effect, Fate, Forced, Lag, Odds, Plan, Removal,
+    UnitPlan, When,
+};
 use crate::text::HashSet;
 
 /// Nothing without a base, since there is then no change.
@@ -21,55 +24,68 @@ pub fn list(plan: &Plan, with_fields: bool) -> Vec<Change> {
 }
 
 fn of_cluster(cluster: &ClusterPlan, with_fields: bool) -> Vec<Change> {
-    let mut changes = collateral(cluster);
-    let doomed: HashSet<_> =
-        changes.iter().map(|change| (change.unit.name.clone(), change.object.clone())).collect();
+    let casualties = cluster.collateral.casualties.iter();
+    let casualties = casualties.filter(|at| at.is_at_once && at.unit.is_deployed());
+    let doomed: HashSet<_> = casualties.clone().map(|at| (at.unit.destination(), &at.id)).collect();
+    let mut changes: Vec<Change> = casualties.map(|at| of_casualty(cluster.head, at)).collect();
     for plan in &cluster.units {
-        let change = |object: &ObjectId, (action, cause)| {
-            change(cluster.head, plan.unit, object, action, cause)
-        };
-        let applies = plan.applies.iter().filter(|apply| {
-            doomed.is_empty()
-                || !doomed.contains(&(plan.unit.name.clone(), apply.object.id.clone()))
-        });
-        changes.extend(applies.filter_map(|apply| {
-            let change = change(&apply.id, of_apply(plan, apply)?);
-            let old = apply.old.filter(|_| with_fields);
-            Some(Change {
-                fields: old.map_or(Vec::new(), |old| fields::changed(old, apply.object)),
-                ..change
-            })
-        }));
-        changes.extend(
-            plan.removals
-                .iter()
-                .filter_map(|removal| Some(change(&removal.id, of_removal(plan, removal)?))),
-        );
-        if let Some(block @ (Block::BuildFails | Block::Encrypted(_))) = plan.block {
-            let id = plan.unit.id().cloned();
-            let id = id.unwrap_or_else(|| ObjectId::new("", "Kustomization", "", &plan.unit.name));
-            changes.push(change(&id, (Action::Blocked, Some(why(plan.unit, block)))));
-        }
+        let own = of_unit(cluster.head, plan, with_fields).into_iter();
+        changes.extend(own.filter(|at| !doomed.contains(&(plan.unit.destination(), &at.object))));
+    }
+    changes
+}
+
+/// One change for each object: a deletion, in whichever run, speaks before anything else.
+fn of_unit(cluster: &Cluster, plan: &UnitPlan, with_fields: bool) -> Vec<Change> {
+    let change =
+        |object: &ObjectId, (action, cause)| change(cluster, plan.unit, object, action, cause);
+    let with_diff = |apply: &Apply, outcome| {
+        let old = apply.old.filter(|_| with_fields);
+        let fields = old.map_or(Vec::new(), |old| fields::changed(old, apply.object));
+        Change { fields, ..change(&apply.id, outcome) }
+    };
+    let applied = |apply, block| Some(with_diff(apply, of_apply(plan, apply, block)?));
+    let forced = plan.forced().map(|forced| with_diff(forced.apply, of_force(plan, forced)));
+    let removed = plan.removals.iter().filter_map(|at| Some(change(&at.id, of_removal(plan, at)?)));
+    // Where the new definition gets nowhere, what the old one applies is what stays.
+    let is_last = |early: &&EarlyRun| plan.block.is_some() || matches!(early.lag, Lag::Blocked(_));
+    let early = plan.early.iter().filter(is_last).filter(|early| early.block.is_none());
+    let early = early.flat_map(|early| &early.applies).filter_map(|apply| applied(apply, None));
+    let own = plan.applies.iter().filter_map(|apply| applied(apply, plan.block));
+    let mut seen = HashSet::default();
+    let all = forced.chain(removed).chain(early).chain(own);
+    let mut changes: Vec<Change> =
+        all.filter(|change| seen.insert(change.object.clone())).collect();
+    if let Some(block @ (Block::BuildFails | Block::Encrypted(_))) = plan.block {
+        let id = plan.unit.id().cloned();
+        let id = id.unwrap_or_else(|| ObjectId::new("", "Kustomization", "", &plan.unit.name));
+        changes.push(change(&id, (Action::Blocked, Some(why(plan.unit, block)))));
     }
     changes
 }
 
 type ActionAndCause = (Action, Option<String>);
 
-fn of_apply(plan: &UnitPlan, apply: &Apply) -> Option<ActionAndCause> {
-    let block = plan.block.filter(|block| block.holds_back(apply.object));
+fn of_force(plan: &UnitPlan, Forced { apply, when, returns }: Forced) -> ActionAndCause {
+    let (action, cause) = match (when, apply.effect) {
+        (When::After(block), _) => return (Action::Blocked, Some(why(plan.unit, block))),
+        (When::Early(_), _) if returns => (Action::Recreate, "by force, under the old spec"),
+        _ if returns => (Action::Recreate, "force meets an immutable change"),
+        (_, Effect::Destroy) => (Action::Delete, "force meets an invalid object"),
+        _ => (Action::Delete, "force deletes it, and a refused object stops its return"),
+    };
+    (action, Some(cause.to_owned()))
+}
+
+fn of_apply(plan: &UnitPlan, apply: &Apply, block: Option<Block>) -> Option<ActionAndCause> {
+    let block = block.filter(|block| block.holds_back(apply.object));
     let (action, cause) = match (apply.effect, block) {
-        (Effect::Nothing, _) => return None,
-        (Effect::Destroy, _) => (Action::Delete, "force meets an invalid object"),
+        (Effect::Nothing | Effect::Destroy | Effect::Recreate, _) => return None,
         (Effect::Refused, _) if apply.waits_for_expiry() => {
             (Action::Blocked, "until the old Job expires")
         }
         (Effect::Refused, _) => (Action::Blocked, "the API server refuses it"),
-        (Effect::Recreate, Some(Block::Refused(_))) => {
-            (Action::Delete, "force deletes it, and a refused object stops its return")
-        }
         (_, Some(block)) => return Some((Action::Blocked, Some(why(plan.unit, block)))),
-        (Effect::Recreate, None) => (Action::Recreate, "force meets an immutable change"),
         (Effect::Create, None) if plan.has_unknown_past => {
             (Action::Create, "or update: the base does not show")
         }
@@ -83,29 +99,32 @@ fn of_apply(plan: &UnitPlan, apply: &Apply) -> Option<ActionAndCause> {
 }
 
 fn of_removal(plan: &UnitPlan, removal: &Removal) -> Option<ActionAndCause> {
-    Some(match (removal.fate, plan.block) {
+    let (action, cause) = match (removal.fate, removal.when) {
+        _ if !removal.is_likely() => return None,
         (Fate::HandedOver, _) => return None,
-        (_, Some(block)) => {
-            (Action::Blocked, Some(format!("to be removed, but {}", why(plan.unit, block))))
+        (_, When::After(block)) => {
+            (Action::Blocked, format!("to be removed, but {}", why(plan.unit, block)))
         }
-        (Fate::Deleted, None) => (
-            Action::Delete,
-            matches!(plan.wipe, Some(Wipe::Removed { .. }))
-                .then(|| format!("its {} is deleted", plan.unit.words.noun)),
-        ),
-        (Fate::Orphaned(mark), None) => {
-            (Action::Orphan, mark.map(|_| "marked against pruning".to_owned()))
+        (Fate::Deleted, When::Early(_)) => (Action::Delete, "pruned under the old spec".to_owned()),
+        (Fate::Deleted, _) if plan.wipe.is_some_and(|wipe| wipe.removed_by.is_some()) => {
+            (Action::Delete, format!("its {} is deleted", plan.unit.words.noun))
         }
-        (Fate::Races { to, is_lost: true }, None) => {
-            (Action::Recreate, Some(format!("pruned before {} adopts it", to.name)))
+        (Fate::Deleted, _) => return Some((Action::Delete, None)),
+        (Fate::Stranded { to }, _) => (Action::Delete, format!("{} does not apply it", to.name)),
+        (Fate::Remade, _) => (Action::Recreate, "pruned under the old spec".to_owned()),
+        (Fate::Races { to, odds: Odds::Open }, _) => {
+            (Action::Recreate, format!("unless {} adopts it first", to.name))
         }
-        (Fate::Races { to, .. }, None) => {
-            (Action::Recreate, Some(format!("unless {} adopts it first", to.name)))
+        (Fate::Races { to, .. }, _) => {
+            (Action::Recreate, format!("pruned before {} adopts it", to.name))
         }
-        (Fate::Contested { with }, None) => {
-            (Action::Recreate, Some(format!("unless {} wrote it last", with.name)))
+        (Fate::Contested { with }, _) => {
+            (Action::Recreate, format!("unless {} wrote it last", with.name))
         }
-    })
+        (Fate::Orphaned(Some(_)), _) => (Action::Orphan, "marked against pruning".to_owned()),
+        (Fate::Orphaned(None), _) => return Some((Action::Orphan, None)),
+    };
+    Some((action, Some(cause)))
 }
 
 fn why(unit: &Unit, block: Block) -> String {
@@ -115,37 +134,15 @@ fn why(unit: &Unit, block: Block) -> String {
         Block::Refused(object) => format!("{} is refused", object.id),
         Block::WaitsFor(unit) => format!("{} is blocked", unit.name),
         Block::Suspended => format!("the {} is suspended", unit.words.noun),
-        Block::Stalled => "a dependency or the source never becomes ready".to_owned(),
+        Block::Paused(unit) => format!("{} is suspended", unit.name),
+        Block::Stalled => "something that it needs is missing or never ready".to_owned(),
     }
 }
 
-/// What is still in git, but goes with a Namespace or a CRD.
-fn collateral(cluster: &ClusterPlan) -> Vec<Change> {
-    let mut seen = HashSet::default();
-    let mut changes = Vec::new();
-    for plan in cluster
-        .units
-        .iter()
-        .filter(|plan| plan.unit.is_deployed() && !matches!(plan.block, Some(Block::Suspended)))
-    {
-        for (id, deleted) in plan.deleted() {
-            let goners = cluster
-                .collateral
-                .of(plan.unit, deleted)
-                .iter()
-                .filter(|(unit, object)| seen.insert((&unit.name, &object.id)));
-            changes.extend(goners.map(|(unit, object)| {
-                change(
-                    cluster.head,
-                    unit,
-                    &object.id,
-                    Action::Delete,
-                    Some(format!("{id} is deleted")),
-                )
-            }));
-        }
-    }
-    changes
+fn of_casualty(cluster: &Cluster, Casualty { unit, id, cause, returns, .. }: &Casualty) -> Change {
+    let (action, verb) =
+        if *returns { (Action::Recreate, "made afresh") } else { (Action::Delete, "deleted") };
+    change(cluster, unit, id, action, Some(format!("{cause} is {verb}")))
 }
 
 fn change(

@@ -16,6 +16,8 @@ pub(super) struct Start {
     pub roots: Vec<Definition>,
     /// Definitions that the cluster still runs, although nothing here applies them.
     pub survivors: Vec<Definition>,
+    /// Definitions that the cluster runs until its units have replaced or deleted them.
+    pub holdovers: Vec<Definition>,
     pub flux: Option<flux::Root>,
 }
 

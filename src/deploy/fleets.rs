@@ -5,8 +5,7 @@ use std::sync::Arc;
 use super::clusters::{self, Before, Discovery, Start};
 use super::renders::Renders;
 use super::side::Reusable;
-use super::survivors::survivors;
-use super::{Options, Side, plain};
+use super::{Options, Side, plain, survivors};
 use crate::fleet::{Cluster, Failure, Fleet, Remark, Render, Unit};
 use crate::kustomize::{BuildError, Documents};
 use crate::limits;
@@ -73,13 +72,13 @@ fn both(
     }
     let mut base =
         Fleet::new(clusters::load(before, &old.starts)).with_unknowns(old.remarks, old.omissions);
-    // The head once more, if the change reaches a unit that has left it but is still running.
+    // The head once more, if the change reaches a unit that still runs with its old definition.
     for (start, cluster) in starts.iter_mut().zip(&head.clusters) {
-        let left = base.counterpart(cluster).map_or(Vec::new(), |old| survivors(old, cluster));
-        let reached = left.into_iter().filter(|unit| !reusable.holds(&unit.render));
-        start.survivors = reached.filter_map(|unit| unit.definition.clone()).collect();
+        if let Some(old) = base.counterpart(cluster) {
+            survivors::add_to(start, [old, cluster], reusable);
+        }
     }
-    if starts.iter().any(|start| !start.survivors.is_empty()) {
+    if starts.iter().any(|start| !start.survivors.is_empty() || !start.holdovers.is_empty()) {
         head = render(after, &starts).with_unknowns(head.remarks, head.omissions);
     }
     if before.options.only_clusters.is_empty() {

@@ -1,12 +1,31 @@
-//! Units that keep running although a snapshot no longer renders them: their parent fails to build,
-//! or does not prune them. They go on building each new commit, with their old spec.
+//! Units that build the head's files with the base's definition.
+//!
+//! A survivor does so for good: its parent fails to build, or drops it without pruning it. A
+//! holdover does so until its parent has updated or deleted it.
 
+use super::clusters::Start;
+use super::side::Reusable;
 use crate::fleet::{Cluster, Unit};
 use crate::kube::ObjectId;
-use crate::text::HashSet;
+use crate::text::{HashSet, Text};
+
+/// Gives a cluster of the head those of both kinds whose files the change reaches.
+pub fn add_to(start: &mut Start, [old, new]: [&Cluster; 2], reusable: &Reusable) {
+    let survivors: HashSet<&Text> = survivors(old, new).into_iter().map(|at| &at.name).collect();
+    let is_replaced =
+        |unit: &&Unit| new.unit(&unit.name).is_none_or(|new| new.definition != unit.definition);
+    let replaced = old.units.iter().filter(is_replaced);
+    for unit in replaced.filter(|unit| !reusable.holds(&unit.render)) {
+        if survivors.contains(&unit.name) {
+            start.survivors.extend(unit.definition.clone());
+        } else if unit.policy.follows_commits && unit.policy.suspend.is_none() {
+            start.holdovers.extend(unit.definition.clone());
+        }
+    }
+}
 
 /// The units of `old` that outlive the step to `new` without being in it.
-pub fn survivors<'a>(old: &'a Cluster, new: &Cluster) -> Vec<&'a Unit> {
+fn survivors<'a>(old: &'a Cluster, new: &Cluster) -> Vec<&'a Unit> {
     if old.units.iter().all(|unit| new.unit(&unit.name).is_some()) {
         return Vec::new();
     }

@@ -19,7 +19,7 @@ pub fn settle<'a>(side: Side, start: &Start, deployers: &dyn Fn() -> Deployers<'
     let mut roots = start.roots.clone();
     let mut catalog = Catalog::default();
     let mut rounds = 1..limits::CLUSTER_WALKS;
-    let (units, walk) = loop {
+    let (units, mut walk) = loop {
         let lookups = Lookups::after(catalog);
         let mut walk = Walk { side, start, deployers: deployers(), lookups };
         let mut units = walk.run(&mut roots);
@@ -38,7 +38,11 @@ pub fn settle<'a>(side: Side, start: &Start, deployers: &dyn Fn() -> Deployers<'
         kustomize: side.options.kustomize_version,
     };
     walk.deployers.iter().for_each(|deployer| deployer.declare(&mut versions));
-    Cluster::new(Some(start.entry.clone()), units, versions, walk.lookups.current)
+    let holdovers = walk.render_all(without_parents(&start.holdovers));
+    let mut cluster =
+        Cluster::new(Some(start.entry.clone()), units, versions, walk.lookups.current);
+    cluster.holdovers = holdovers.into_iter().map(|unit| (unit.name.clone(), unit)).collect();
+    cluster
 }
 
 struct Walk<'w, 'a> {

@@ -39,6 +39,9 @@ pub struct Cluster {
     pub units: Vec<Unit>,
     pub versions: Versions,
     pub catalog: Catalog,
+    /// By name, the base's units that the change redefines or removes, as their old definitions
+    /// build the head's files. One whose files do not change is left out.
+    pub holdovers: HashMap<Text, Unit>,
     by_name: HashMap<Text, usize>,
     by_definition: OnceLock<HashMap<ObjectId, usize>>,
 }
@@ -144,7 +147,8 @@ impl Cluster {
         catalog: Catalog,
     ) -> Self {
         let by_name = units.iter().enumerate().map(|(at, unit)| (unit.name.clone(), at)).collect();
-        Self { entry, units, versions, catalog, by_name, by_definition: OnceLock::new() }
+        let (holdovers, by_definition) = Default::default();
+        Self { entry, units, versions, catalog, holdovers, by_name, by_definition }
     }
 
     /// The folder of its entry point, as people write it.

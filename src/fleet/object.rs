@@ -26,6 +26,8 @@ pub struct Marks {
     pub client: Option<Client>,
     /// It is never pruned, if the live object says so.
     pub keep: Option<Origin>,
+    /// The same mark, where it stands beside one that may have kept it from the live object.
+    pub keep_if_applied: Option<Origin>,
     /// It is never applied.
     pub skip: Option<Origin>,
     /// It is deleted and created again if the server refuses to update it.

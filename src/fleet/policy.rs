@@ -16,6 +16,8 @@ pub struct Policy {
     pub decrypts: Switch,
     /// It does nothing until this setting is taken away.
     pub suspend: Option<Origin>,
+    /// It builds each commit as that arrives, with the definition that it has at the time.
+    pub follows_commits: bool,
     /// It is ready only once all that it applies is healthy.
     pub awaits_health: Option<Origin>,
     /// An object of a namespaced kind is refused unless it names its namespace.

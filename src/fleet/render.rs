@@ -150,13 +150,12 @@ impl Render {
         self.is_built() && !self.omissions.iter().any(|omission| omission.may_edit)
     }
 
-    /// Whether what is missing from it is just what was missing from `earlier`: the same remote
-    /// objects. Then a local object that it lacks is gone.
-    pub fn is_as_complete_as(&self, earlier: &Self) -> bool {
-        let is_old = |new: &Omission| {
+    /// Whether all that is missing from it was missing from `earlier` too, and made from the same.
+    /// Then none of that supplies an object that it has lost.
+    pub fn omits_no_more_than(&self, earlier: &Self) -> bool {
+        self.omissions.iter().all(|new| {
             !new.recipe.is_null() && earlier.omissions.iter().any(|old| old.recipe == new.recipe)
-        };
-        self.is_exact() && earlier.is_exact() && self.omissions.iter().all(is_old)
+        })
     }
 
     pub fn reads_under(&self, folder: &str) -> bool {

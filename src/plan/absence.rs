@@ -60,6 +60,10 @@ impl<'p, 'a> Search<'p, 'a> {
         }
     }
 
+    pub fn is_deleted(&self, id: &ObjectId) -> bool {
+        self.deleted.contains_key(id)
+    }
+
     pub fn dependency(&self, wanted: &Reference) -> Option<Absence<'a>> {
         self.judge(
             wanted,

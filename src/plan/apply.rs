@@ -1,10 +1,12 @@
 //! What applying each object of a unit does.
 
+use super::differences;
 use super::pairing::Context;
 use crate::fleet::{Object, Unit};
-use crate::kube::{Answer, Client, FaultKind, ObjectId, Scope, Verdict};
+use crate::kube::{Answer, Client, DropReason, FaultKind, ObjectId, Scope, Verdict};
 use crate::repo::Origin;
-use crate::text::HashMap;
+use crate::text::{HashMap, HashSet};
+use crate::yaml::FieldPath;
 
 /// Keeps the work linear where thousands of units apply one Namespace.
 const MOST_RIVALS: usize = 8;
@@ -125,7 +127,7 @@ fn judge<'a>(
     let live = old.filter(|(_, old)| old.id.name == object.id.name);
     let live_node = live.map(|(_, live)| &live.node);
     let (marks, live_marks) = (object.marks, live.map(|(_, live)| live.marks).unwrap_or_default());
-    if marks.skip.or(live_marks.skip).is_some() || live.is_some() && marks.is_created_once {
+    if marks.skip.is_some() || live.is_some() && marks.is_created_once {
         return apply;
     }
     apply.force = unit.policy.force.origin().or(marks.force).or(live_marks.force);
@@ -163,9 +165,24 @@ fn effect(apply: &Apply, unit: &Unit, exists: bool) -> Effect {
         Answer::Invalid if is_forced => Effect::Destroy,
         _ if is_certain_refusal(&apply.verdict) => Effect::Refused,
         _ if apply.old.is_none() => Effect::Create,
-        _ if apply.differs() => Effect::Update,
+        _ if apply.differs() && !is_idle(apply) => Effect::Update,
         _ => Effect::Nothing,
     }
+}
+
+/// Whether all that differs is dropped on the way: fields that the kind lacks, null lists, or the
+/// namespace of a kind that has none.
+fn is_idle(Apply { object, old, verdict, id, .. }: &Apply) -> bool {
+    let Some(old) = old else { return false };
+    let unknown = verdict.dropped.iter().filter(|at| at.reason != DropReason::LabelNotString);
+    let null_lists = verdict.null_lists.iter().map(|(field, _)| field);
+    let dropped: HashSet<&FieldPath> = unknown.map(|at| &at.field).chain(null_lists).collect();
+    let namespace = (old.id.namespace != object.id.namespace && id.namespace.is_empty())
+        .then(|| FieldPath::of_keys(&["metadata", "namespace"]));
+    (!dropped.is_empty() || namespace.is_some())
+        && differences(&old.node, &object.node).into_iter().all(|(field, before, _)| {
+            before.is_none() && dropped.contains(&field) || Some(field) == namespace
+        })
 }
 
 fn is_certain_refusal(verdict: &Verdict) -> bool {

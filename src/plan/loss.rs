@@ -1,6 +1,6 @@
 //! How grave it is that each object leaves its unit. One rule speaks for each kind of loss.
 
-use super::{ClusterPlan, Fate, Removal, Stateful, UnitPlan, Wipe};
+use super::{ClusterPlan, Fate, Removal, Stateful, UnitPlan};
 use crate::fleet::{Cluster, Object, State, Unit};
 use crate::kube::ObjectId;
 use crate::text::HashSet;
@@ -31,47 +31,45 @@ pub fn classify<'a>(cluster: &mut ClusterPlan<'a>, stateful: Stateful) {
     }
     let wiped = cluster.units.iter().filter(|plan| plan.is_wiped);
     let wiped: HashSet<&ObjectId> = wiped.filter_map(|plan| plan.unit.id()).collect();
-    for plan in cluster.units.iter_mut().filter(|plan| plan.prunes()) {
-        let deleted = plan.pruned().count();
+    for plan in &mut cluster.units {
+        let deleted = plan.removals.iter().filter(|removal| removal.is_deleted()).count();
         let is_mass =
             deleted >= MASS && plan.base.is_some_and(|old| 2 * deleted > old.render.objects.len());
-        let is_emptied = matches!(plan.wipe, Some(Wipe::Emptied));
-        for removal in &mut plan.removals {
+        let is_emptied = plan.wipe.is_some_and(|wipe| wipe.removed_by.is_none()) && !plan.is_wiped;
+        for removal in plan.removals.iter_mut().filter(|removal| removal.when.goes_ahead()) {
             removal.loses_data = loses_data(removal, stateful);
-            if matches!(removal.fate, Fate::Races { .. } | Fate::Contested { .. }) {
+            // The finalizer of a unit that is deleted for good has removals of its own.
+            if removal.loses_data || !(removal.fate.is_for_good() && removal.is_likely()) {
                 removal.data_at_stake = data_at_stake(base, removal, stateful).cloned();
             }
+            let has_data = removal.data_at_stake.is_some();
             removal.loss = match removal.fate {
                 Fate::HandedOver => None,
-                _ if removal.is_at_risk() && plan.is_wiped => Some(Loss::Wipe),
-                Fate::Races { .. } | Fate::Contested { .. } => {
-                    removal.data_at_stake.as_ref().map(|_| Loss::Move)
+                _ if !removal.is_likely() => {
+                    (has_data && removal.fate.is_for_good()).then_some(Loss::Data)
                 }
-                Fate::Deleted if wiped.contains(&removal.id) => None,
-                Fate::Deleted if removal.loses_data => Some(Loss::Data),
-                _ if is_emptied && !plan.is_wiped => Some(Loss::Emptied),
-                Fate::Deleted if is_mass => Some(Loss::Mass),
-                Fate::Deleted => Some(Loss::Deletion),
+                _ if removal.is_at_risk() && plan.is_wiped => Some(Loss::Wipe),
+                Fate::Races { .. } | Fate::Contested { .. } => has_data.then_some(Loss::Move),
+                Fate::Orphaned(_) if !removal.when.goes_ahead() => None,
+                Fate::Orphaned(_) if is_emptied => Some(Loss::Emptied),
                 Fate::Orphaned(_) => Some(Loss::Orphan),
+                _ if wiped.contains(&removal.id) => None,
+                _ if has_data => Some(Loss::Data),
+                _ if is_emptied => Some(Loss::Emptied),
+                _ if is_mass => Some(Loss::Mass),
+                _ => Some(Loss::Deletion),
             };
         }
     }
 }
 
+/// One that does not build in the base may have applied anything before it broke.
 fn is_wiped(plan: &UnitPlan) -> bool {
-    let (Some(base), Some(wipe)) = (plan.base.filter(|_| plan.prunes()), plan.wipe) else {
-        return false;
-    };
-    let has_unseen_objects = !base.render.is_complete();
-    let loses_any = plan.removals.iter().any(Removal::is_at_risk);
-    match wipe {
-        Wipe::Emptied => plan.unit.policy.prune.is_on() && (loses_any || has_unseen_objects),
-        // One that never built has applied nothing.
-        Wipe::Removed { .. } => {
-            base.policy.prune_on_removal.is_on()
-                && (loses_any || has_unseen_objects && base.render.failure().is_none())
-        }
-    }
+    plan.base.zip(plan.wipe).is_some_and(|(base, wipe)| {
+        wipe.prune.is_on()
+            && wipe.when.goes_ahead()
+            && (plan.removals.iter().any(Removal::is_at_risk) || !base.render.is_complete())
+    })
 }
 
 /// Deleting a HelmRelease that is suspended leaves its release installed.

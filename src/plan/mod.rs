@@ -8,20 +8,29 @@ mod apply;
 mod blocking;
 mod collateral;
 mod diff;
+mod fate;
+mod force;
 mod loss;
+mod namesakes;
+mod order;
 mod pairing;
 mod removal;
 mod servers;
+mod stale;
 mod stateful;
 
 pub use absence::{Absence, Grounds, Search};
 pub use apply::{Apply, Effect};
 pub use blocking::Block;
-pub use collateral::Collateral;
+pub use collateral::{Casualty, Collateral};
 pub use diff::differences;
+pub use fate::{Fate, Odds};
+pub use force::Forced;
 pub use loss::Loss;
-pub use removal::{Fate, Removal, Wipe};
+pub use order::{EarlyRun, Lag, When};
+pub use removal::{Removal, Wipe};
 pub use servers::Schemas;
+pub use stale::Doubt;
 pub use stateful::Stateful;
 
 use rayon::prelude::*;
@@ -48,6 +57,8 @@ pub struct UnitPlan<'a> {
     /// The head's unit or, if it is gone, the base's.
     pub unit: &'a Unit,
     pub applies: Vec<Apply<'a>>,
+    /// Where the change redefines or removes it, and nothing makes it wait for that.
+    pub early: Option<EarlyRun<'a>>,
     pub removals: Vec<Removal<'a>>,
     pub wipe: Option<Wipe<'a>>,
     /// All that it has applied is deleted, as far as nothing protects it.
@@ -95,10 +106,10 @@ impl<'a> ClusterPlan<'a> {
         let context = pairing::Context::new(base, head, request);
         plan.units =
             pairs.into_par_iter().filter_map(|pair| UnitPlan::new(pair, &context)).collect();
-        blocking::mark(&mut plan);
-        removal::plan(&mut plan, &context);
-        plan.collateral = Collateral::new(&plan);
-        blocking::mark_stalled(&mut plan);
+        let blocked = blocking::mark(&mut plan);
+        removal::plan(&mut plan, &context, &blocked);
+        plan.collateral = Collateral::new(&plan, &context);
+        blocking::mark_bereft(&mut plan);
         loss::classify(&mut plan, request.stateful);
         plan
     }
@@ -108,12 +119,21 @@ impl<'a> UnitPlan<'a> {
     fn new((base, head): pairing::Pair<'a>, context: &pairing::Context<'a>) -> Option<Self> {
         let mut plan = Self::empty(base, head)?;
         plan.has_unknown_past = context.has_unknown_past(base, plan.unit);
-        if let Some(head) = head {
-            let judge = std::panic::AssertUnwindSafe(|| apply::plan(base, head, context));
+        let mut judge = |unit| {
+            let judge = std::panic::AssertUnwindSafe(|| apply::plan(base, unit, context));
             let applies = std::panic::catch_unwind(judge);
-            plan.has_crashed = applies.is_err();
-            plan.applies = applies.unwrap_or_default();
-        }
+            plan.has_crashed |= applies.is_err();
+            applies.unwrap_or_default()
+        };
+        let applies = head.map(&mut judge).unwrap_or_default();
+        let early = base.zip(context.base).and_then(|(old, cluster)| {
+            let lag = order::lag(cluster, old, head)?;
+            // With no holdover, the old definition builds what it built before.
+            let holdover = context.head.holdovers.get(&old.name);
+            let applies = holdover.map(judge).unwrap_or_default();
+            Some(EarlyRun { unit: holdover.unwrap_or(old), applies, block: None, lag })
+        });
+        (plan.applies, plan.early) = (applies, early);
         Some(plan)
     }
 
@@ -123,6 +143,7 @@ impl<'a> UnitPlan<'a> {
             head,
             unit: head.or(base)?,
             applies: Vec::new(),
+            early: None,
             removals: Vec::new(),
             wipe: None,
             is_wiped: false,
@@ -131,10 +152,5 @@ impl<'a> UnitPlan<'a> {
             has_unknown_removals: false,
             has_crashed: false,
         })
-    }
-
-    /// Whether its removals go ahead. Those of a unit that only waits do, once it runs.
-    pub fn prunes(&self) -> bool {
-        matches!(self.block, None | Some(Block::Suspended | Block::Stalled))
     }
 }

@@ -86,12 +86,15 @@ impl<'a> Context<'a> {
     /// The object's id in the inventory, where a cluster-scoped object has no namespace.
     pub fn id<'o>(&self, unit: &Unit, object: &'o Object) -> Cow<'o, ObjectId> {
         let id = &object.id;
-        let scope = |servers: &Servers| servers.of(unit).scope(&id.group, &id.kind);
-        let scope = || scope(&self.servers).or_else(|| scope(self.base_servers.as_ref()?));
-        if !id.namespace.is_empty() && scope() == Some(Scope::Cluster) {
+        if !id.namespace.is_empty() && self.scope(unit, id) == Some(Scope::Cluster) {
             return Cow::Owned(ObjectId { namespace: Text::default(), ..id.clone() });
         }
         Cow::Borrowed(id)
+    }
+
+    pub fn scope(&self, unit: &Unit, id: &ObjectId) -> Option<Scope> {
+        let scope = |servers: &Servers| servers.of(unit).scope(&id.group, &id.kind);
+        scope(&self.servers).or_else(|| scope(self.base_servers.as_ref()?))
     }
 
     pub fn owners_in_base(&self, unit: &Unit, object: &Object) -> &Owners<'a> {

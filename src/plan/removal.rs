@@ -1,230 +1,254 @@
-//! What happens to the objects that leave a unit, and to all that goes with them.
+//! The objects that leave each unit: in its next run, in an early one, or with the unit itself.
 
+use super::blocking::Blocked;
+use super::fate::Pruner;
 use super::pairing::Context;
-use super::{ClusterPlan, Effect, Loss, UnitPlan};
-use crate::fleet::{Need, Object, Unit};
+use super::stale::{self, Stale};
+use super::{Apply, ClusterPlan, Doubt, EarlyRun, Effect, Fate, Lag, Loss, UnitPlan, When};
+use crate::fleet::{Object, Switch, Unit};
 use crate::kube::ObjectId;
-use crate::repo::Origin;
-use crate::text::{HashMap, HashSet, Text};
+use crate::text::{HashMap, HashSet};
 
 pub struct Removal<'a> {
     /// As the base has it.
     pub object: &'a Object,
     pub id: ObjectId,
     pub fate: Fate<'a>,
+    pub when: When<'a>,
+    /// The setting that decides, in that run, whether it is pruned.
+    pub prune: Switch,
+    pub doubt: Option<Doubt>,
     /// The new object that it seems to have been renamed to.
     pub successor: Option<&'a Object>,
     /// `None` if it is harmless, or the removal of a unit stands for it.
     pub loss: Option<Loss>,
     pub loses_data: bool,
-    /// For a move: this object, or one that goes with it, if that holds data.
+    /// This object, or one that goes with it, if that holds data.
     pub data_at_stake: Option<ObjectId>,
 }
 
+/// A unit loses all its objects at once.
 #[derive(Clone, Copy)]
-pub enum Fate<'a> {
-    Deleted,
-    /// It keeps running, because nothing prunes it or because this mark protects it.
-    Orphaned(Option<Origin>),
-    /// Another unit takes it over, but it is deleted on the way if its old owner runs first.
-    Races {
-        to: &'a Unit,
-        is_lost: bool,
-    },
-    /// Another unit applies it too, and it is deleted if the one that drops it wrote it last.
-    Contested {
-        with: &'a Unit,
-    },
-    /// Another unit takes it over, or keeps it, with no risk.
-    HandedOver,
-}
-
-/// Why a unit loses all its objects at once.
-#[derive(Clone, Copy)]
-pub enum Wipe<'a> {
-    Emptied,
-    /// Its own definition is deleted by this unit.
-    Removed {
-        by: &'a Unit,
-    },
+pub struct Wipe<'a> {
+    /// The unit that deletes its definition. With none, its build turns empty.
+    pub removed_by: Option<&'a Unit>,
+    pub when: When<'a>,
+    pub prune: Switch,
 }
 
 impl Removal<'_> {
     pub fn is_at_risk(&self) -> bool {
-        matches!(self.fate, Fate::Deleted | Fate::Races { .. } | Fate::Contested { .. })
+        !matches!(self.fate, Fate::Orphaned(_) | Fate::HandedOver)
+    }
+
+    /// Whether its fate is what to expect, though perhaps only later.
+    pub fn is_likely(&self) -> bool {
+        self.doubt.is_none_or(Doubt::is_slight)
+    }
+
+    /// Whether its unit is to be expected to delete it, with no other unit in the race.
+    pub fn is_deleted(&self) -> bool {
+        self.is_likely() && (self.fate.is_for_good() || matches!(self.fate, Fate::Remade))
+    }
+
+    /// Whether the repository proves its fate.
+    pub fn is_proven(&self) -> bool {
+        self.doubt.is_none() && self.prune != Switch::Unknown && self.when.goes_ahead()
+    }
+
+    /// Of two runs that remove one object, the graver speaks.
+    fn gravity(&self) -> impl Ord + use<> {
+        let is_lost = self.is_at_risk();
+        let is_early = matches!(self.when, When::Early(_));
+        (is_lost, self.when.is_at_once(), self.is_likely(), self.fate.gravity(), !is_early)
     }
 }
 
-pub fn plan<'a>(cluster: &mut ClusterPlan<'a>, context: &Context<'a>) {
-    for plan in &mut cluster.units {
-        match (plan.base, plan.head) {
-            (Some(base), Some(head)) => drop_stale(plan, base, head, context),
-            (Some(base), None) if !base.is_deployed() => {
-                plan.removals = removals(base, base.render.objects.iter(), true, context);
+impl Wipe<'_> {
+    fn gravity(&self) -> impl Ord + use<> {
+        let is_early = matches!(self.when, When::Early(_));
+        (self.prune.may_be_on(), self.when.is_at_once(), !is_early)
+    }
+}
+
+/// What one run or finalizer takes out of a unit.
+#[derive(Default)]
+struct Sweep<'a> {
+    removals: Vec<Removal<'a>>,
+    wipe: Option<Wipe<'a>>,
+    is_partly_unknown: bool,
+}
+
+pub fn plan<'a>(cluster: &mut ClusterPlan<'a>, context: &Context<'a>, blocked: &Blocked<'a>) {
+    for plan in cluster.units.iter_mut().filter(|plan| !plan.has_crashed) {
+        let Some(base) = plan.base else { continue };
+        let pruner = |unit: &'a Unit, ordered_by| Pruner {
+            unit,
+            ordered_by,
+            prune: unit.policy.prune,
+            context,
+            blocked,
+        };
+        match plan.head {
+            Some(head) => {
+                let pruner = pruner(head, Some(context.head));
+                plan.add(run(base, &plan.applies, pruner, plan.block.into()));
             }
-            _ => {}
+            None if !base.is_deployed() => plan.add(everything(pruner(base, None), When::Next)),
+            None => {}
+        }
+        if let Some(early) = plan.early.take() {
+            plan.add_early(base, &early, pruner(early.unit, context.base));
+            plan.early = Some(early);
         }
     }
-    finalize_deleted_units(cluster, context);
+    finalize_deleted_units(cluster, context, blocked);
 }
 
-fn drop_stale<'a>(plan: &mut UnitPlan<'a>, base: &'a Unit, head: &'a Unit, context: &Context<'a>) {
-    if !head.render.is_built() || plan.has_crashed {
-        return;
-    }
+fn run<'a>(
+    base: &'a Unit,
+    applies: &[Apply<'a>],
+    pruner: Pruner<'_, 'a>,
+    when: When<'a>,
+) -> Sweep<'a> {
+    let (old, new) = (&base.render, &pruner.unit.render);
     // Another Secret may well hold the address of the same cluster.
-    if base.target != head.target {
-        plan.has_unknown_removals = true;
-        return;
+    if !new.is_built() || base.target != pruner.unit.target {
+        return Sweep { is_partly_unknown: new.is_built(), ..Sweep::default() };
     }
-    let kept: HashSet<usize> = plan.applies.iter().filter_map(|apply| apply.replaces).collect();
-    let stale = base.render.objects.iter().enumerate().filter(|(at, _)| !kept.contains(at));
-    let mut stale: Vec<&Object> = stale.map(|(_, object)| object).collect();
-    let missing = stale.len();
-    let created: Vec<&Object> =
-        plan.applies.iter().filter(|apply| apply.old.is_none()).map(|apply| apply.object).collect();
-    let kinds = |unknown_only: bool| -> HashSet<&Text> {
-        created
-            .iter()
-            .filter(|new| !unknown_only || new.has_unknown_id())
-            .map(|new| &new.id.kind)
-            .collect()
-    };
-    let (new_kinds, unknown_kinds) = (kinds(false), kinds(true));
-    let is_comparable = head.render.is_as_complete_as(&base.render);
-    stale.retain(|old| {
-        let may_be_same = if old.has_unknown_id() { &new_kinds } else { &unknown_kinds };
-        is_comparable && !may_be_same.contains(&old.id.kind)
-    });
-    let drops_unseen_part = head.render.omissions.len() < base.render.omissions.len();
-    plan.has_unknown_removals = stale.len() < missing || drops_unseen_part;
-    let prunes = head.policy.prune.may_be_on();
-    plan.removals = removals(base, stale.into_iter(), prunes, context);
-    find_successors(&mut plan.removals, &created);
-    let had_objects =
-        base.render.is_built() && !(base.render.is_complete() && base.render.objects.is_empty());
-    if had_objects && head.render.is_complete() && head.render.objects.is_empty() {
-        plan.wipe = Some(Wipe::Emptied);
+    let (stale, is_partly_unknown) = stale::find([base, pruner.unit], applies, pruner.context);
+    let may_have_had_objects =
+        old.failure().is_some() || old.is_built() && !(old.is_complete() && old.objects.is_empty());
+    let is_emptied = may_have_had_objects && new.is_complete() && new.objects.is_empty();
+    Sweep {
+        removals: stale.into_iter().map(|stale| removal(stale, pruner, when)).collect(),
+        wipe: is_emptied.then_some(Wipe { removed_by: None, when, prune: pruner.prune }),
+        is_partly_unknown,
     }
 }
 
-/// A rename changes the name or the namespace of an object, and leaves the rest of it alone.
-fn find_successors<'a>(removals: &mut [Removal<'a>], created: &[&'a Object]) {
-    let by_kind: HashMap<&Text, &Object> = created.iter().map(|new| (&new.id.kind, *new)).collect();
-    let by_name: HashMap<_, &Object> =
-        created.iter().map(|new| ((&new.id.kind, &new.id.name), *new)).collect();
-    for removal in removals {
-        let old = removal.object;
-        let is_alike = |new: &&&Object| {
-            ["spec", "data"].iter().all(|key| new.node.get(key) == old.node.get(key))
-        };
-        let namesake = by_name.get(&(&old.id.kind, &old.id.name));
-        removal.successor = namesake.or(by_kind.get(&old.id.kind).filter(is_alike)).copied();
-    }
+fn everything<'a>(pruner: Pruner<'_, 'a>, when: When<'a>) -> Sweep<'a> {
+    let objects = pruner.unit.render.objects.iter();
+    let stale = objects.map(|object| Stale { object, successor: None, doubt: None });
+    Sweep { removals: stale.map(|at| removal(at, pruner, when)).collect(), ..Sweep::default() }
 }
 
-fn removals<'a>(
-    owner: &'a Unit,
-    objects: impl Iterator<Item = &'a Object>,
-    prunes: bool,
-    context: &Context<'a>,
-) -> Vec<Removal<'a>> {
-    let removal = |object| Removal {
+fn removal<'a>(stale: Stale<'a>, pruner: Pruner<'_, 'a>, when: When<'a>) -> Removal<'a> {
+    let Stale { object, successor, doubt } = stale;
+    Removal {
         object,
-        id: context.id(owner, object).into_owned(),
-        fate: fate(owner, object, prunes, context),
-        successor: None,
+        id: pruner.context.id(pruner.unit, object).into_owned(),
+        fate: pruner.fate(object),
+        when,
+        prune: pruner.prune,
+        doubt: doubt.or(object.marks.keep_if_applied.map(|_| Doubt::Mark)),
+        successor,
         loss: None,
         loses_data: false,
         data_at_stake: None,
-    };
-    objects.map(removal).collect()
-}
-
-fn fate<'a>(owner: &'a Unit, object: &'a Object, prunes: bool, context: &Context<'a>) -> Fate<'a> {
-    let had_it = |unit: &Unit| {
-        context.owners_in_base(owner, object).iter().any(|(old, _)| old.name == unit.name)
-    };
-    let mut others = context
-        .owners_in_head(owner, object)
-        .iter()
-        .map(|(unit, _)| *unit)
-        .filter(|unit| unit.name != owner.name);
-    let protection = object.marks.keep;
-    if !owner.is_deployed() {
-        let is_taken_over = others.any(|unit| !had_it(unit));
-        return match protection {
-            _ if is_taken_over => Fate::HandedOver,
-            Some(_) => Fate::Orphaned(protection),
-            None => Fate::Deleted,
-        };
     }
-    match (others.next(), prunes && protection.is_none()) {
-        (None, true) => Fate::Deleted,
-        (None, false) => Fate::Orphaned(protection.filter(|_| prunes)),
-        (Some(_), false) => Fate::HandedOver,
-        (Some(with), true) if had_it(with) => Fate::Contested { with },
-        (Some(to), true) if runs_after(owner, to) && context.head.unit(&owner.name).is_some() => {
-            Fate::HandedOver
-        }
-        (Some(to), true) => {
-            let is_new_child = context.base.is_some_and(|base| base.unit(&to.name).is_none())
-                && context.head.parent(to).is_some_and(|parent| parent.name == owner.name);
-            Fate::Races { to, is_lost: runs_after(to, owner) || is_new_child }
-        }
-    }
-}
-
-/// A dependency on the same source must have applied a commit before its dependant may.
-fn runs_after(dependant: &Unit, dependency: &Unit) -> bool {
-    let source = |unit: &Unit| unit.awaited(Need::Source).next().map(|source| source.id.clone());
-    dependant.awaited(Need::Dependency).any(|awaited| Some(&awaited.id) == dependency.id())
-        && source(dependant) == source(dependency)
 }
 
 /// Deleting a unit runs its finalizer with the base's spec, which may delete further ones.
-fn finalize_deleted_units<'a>(cluster: &mut ClusterPlan<'a>, context: &Context<'a>) {
+fn finalize_deleted_units<'a>(
+    cluster: &mut ClusterPlan<'a>,
+    context: &Context<'a>,
+    blocked: &Blocked<'a>,
+) {
     let Some(base) = cluster.base else { return };
-    let mut index_of: HashMap<&str, usize> = cluster
-        .units
-        .iter()
-        .enumerate()
-        .map(|(index, plan)| (plan.unit.name.as_str(), index))
-        .collect();
-    let mut pending: Vec<usize> = (0..cluster.units.len()).collect();
+    let names = cluster.units.iter().map(|plan| plan.unit.name.as_str());
+    let mut index_of: HashMap<&str, usize> = names.zip(0..).collect();
+    let mut finalized = HashSet::default();
+    let mut pending: Vec<usize> = (0..cluster.units.len()).rev().collect();
     while let Some(parent) = pending.pop() {
         let by = cluster.units[parent].unit;
-        let deleted = cluster.units[parent].deleted().filter(|_| by.target.is_empty());
-        let children: Vec<_> = deleted.filter_map(|(id, _)| base.unit_defined_by(id)).collect();
-        for child in children {
+        let deleted = cluster.units[parent].deletions().filter(|_| by.target.is_empty());
+        let children = deleted.filter_map(|(id, when)| Some((base.unit_defined_by(id)?, when)));
+        for (child, when) in children.collect::<Vec<_>>() {
+            if !finalized.insert((&child.name, when.is_at_once())) {
+                continue;
+            }
             let index = *index_of.entry(&child.name).or_insert_with(|| {
                 cluster.units.extend(UnitPlan::empty(Some(child), None));
                 cluster.units.len() - 1
             });
+            let when = match when {
+                When::After(block) => When::After(block.seen_from_behind(by)),
+                When::Next | When::Early(_) => When::Next,
+            };
+            let prune = child.policy.prune_on_removal;
+            let pruner = Pruner { unit: child, ordered_by: None, prune, context, blocked };
+            let wipe = Some(Wipe { removed_by: Some(by), when, prune });
             let plan = &mut cluster.units[index];
-            if matches!(plan.wipe, Some(Wipe::Removed { .. })) {
-                continue;
-            }
-            let prunes = child.policy.prune_on_removal.may_be_on();
-            plan.removals = removals(child, child.render.objects.iter(), prunes, context);
-            plan.applies.retain(|apply| apply.effect == Effect::Destroy);
-            plan.wipe = Some(Wipe::Removed { by });
+            plan.add(Sweep { wipe, ..everything(pruner, when) });
+            plan.applies.retain(|apply| apply.effect == Effect::Destroy || !when.goes_ahead());
             pending.push(index);
         }
     }
 }
 
 impl<'a> UnitPlan<'a> {
-    pub fn pruned(&self) -> impl Iterator<Item = &Removal<'a>> {
-        self.removals
-            .iter()
-            .filter(|removal| self.prunes() && matches!(removal.fate, Fate::Deleted))
+    fn add(&mut self, Sweep { removals, wipe, is_partly_unknown }: Sweep<'a>) {
+        self.has_unknown_removals |= is_partly_unknown;
+        self.wipe = self.wipe.into_iter().chain(wipe).max_by_key(|wipe| wipe.gravity());
+        let known: HashMap<ObjectId, usize> =
+            self.removals.iter().map(|removal| removal.id.clone()).zip(0..).collect();
+        for removal in removals {
+            match known.get(&removal.id).map(|&at| &mut self.removals[at]) {
+                Some(known) if removal.gravity() >= known.gravity() => *known = removal,
+                Some(_) => {}
+                None => self.removals.push(removal),
+            }
+        }
     }
 
-    /// The objects that it deletes for good: by pruning them, or by force.
+    fn add_early(&mut self, base: &'a Unit, early: &EarlyRun<'a>, pruner: Pruner<'_, 'a>) {
+        if early.block.is_some() || early.unit.is_same(base) {
+            return;
+        }
+        let mut sweep = run(base, &early.applies, pruner, When::Early(early.lag));
+        let applied = self.applies.iter().filter(|apply| apply.object.marks.skip.is_none());
+        let applied: HashSet<usize> = applied.filter_map(|apply| apply.replaces).collect();
+        let applied: HashSet<&ObjectId> =
+            applied.into_iter().map(|at| &base.render.objects[at].id).collect();
+        sweep.removals.retain_mut(|removal| {
+            let is_kept = applied.contains(&removal.object.id);
+            if is_kept && removal.fate.is_for_good() && self.block.is_none() {
+                (removal.fate, removal.successor) = (Fate::Remade, None);
+            }
+            !is_kept || removal.is_at_risk()
+        });
+        sweep.wipe = sweep.wipe.filter(|wipe| wipe.prune.may_be_on());
+        // What a run that is sure to come first forgets, no later one prunes.
+        if !matches!(early.lag, Lag::Race) {
+            let forgotten = sweep.removals.iter().filter(|removal| !removal.is_at_risk());
+            let forgotten: HashSet<&ObjectId> = forgotten.map(|removal| &removal.id).collect();
+            self.removals.retain(|removal| !forgotten.contains(&removal.id));
+        }
+        self.add(sweep);
+    }
+
+    /// What it prunes for good, unless a fault is in the way.
+    pub fn pruned(&self) -> impl Iterator<Item = &Removal<'a>> {
+        self.removals.iter().filter(|removal| {
+            removal.fate.is_for_good() && removal.is_likely() && removal.when.goes_ahead()
+        })
+    }
+
+    /// The same, and what force deletes for good.
     pub fn deleted(&self) -> impl Iterator<Item = (&ObjectId, &'a Object)> {
         let pruned = self.pruned().map(|removal| (&removal.id, removal.object));
-        let destroyed = self.applies.iter().filter(|apply| apply.effect == Effect::Destroy);
-        pruned.chain(destroyed.map(|apply| (&apply.id, apply.object)))
+        pruned.chain(self.destroyed().map(|apply| (&apply.id, apply.object)))
+    }
+
+    fn destroyed(&self) -> impl Iterator<Item = &Apply<'a>> {
+        self.forced().filter(|forced| !forced.returns).map(|forced| forced.apply)
+    }
+
+    /// The same as [`Self::deleted`], with what waits behind a fault.
+    fn deletions(&self) -> impl Iterator<Item = (&ObjectId, When<'a>)> {
+        let pruned = self.removals.iter().filter(|at| at.fate.is_for_good() && at.is_likely());
+        let pruned = pruned.map(|removal| (&removal.id, removal.when));
+        pruned.chain(self.destroyed().map(|apply| (&apply.id, When::Next)))
     }
 }

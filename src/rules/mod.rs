@@ -71,7 +71,7 @@ pub static RULES: &[Rule] = rules! {
     "empty-resources"    Warning change::empty_resources::check,
     "prune-stateful"     Error   change::prune_stateful::check,
     "mass-prune"         Warning change::mass_prune::check,
-    "ownership-move"     Warning change::ownership_move::check,
+    "ownership-move"     Error   change::ownership_move::check,
     "release-reinstall"  Warning change::release_reinstall::check,
     "dangling-reference" Warning change::dangling_reference::check,
     "prune"              Note    change::prune::check,

@@ -5,7 +5,7 @@ use std::ops::Deref;
 use super::Draft;
 use crate::kube::ObjectId;
 use crate::kustomize::Documents;
-use crate::plan::{Apply, ClusterPlan, Plan, Stateful, UnitPlan};
+use crate::plan::{Apply, ClusterPlan, Forced, Plan, Stateful, UnitPlan};
 use crate::repo::LineChanges;
 
 #[derive(Clone, Copy)]
@@ -32,6 +32,11 @@ impl<'a> Subject<'a> {
     pub(super) fn applies(&self) -> impl Iterator<Item = (Reached<'a>, &'a Apply<'a>)> + use<'a> {
         self.units()
             .flat_map(|reached| reached.plan.applies.iter().map(move |apply| (reached, apply)))
+    }
+
+    /// Every object that force deletes in those units.
+    pub(super) fn forced(&self) -> impl Iterator<Item = (Reached<'a>, Forced<'a, 'a>)> + use<'a> {
+        self.units().flat_map(|reached| reached.plan.forced().map(move |forced| (reached, forced)))
     }
 
     pub(super) fn holds_data(&self, id: &ObjectId) -> bool {

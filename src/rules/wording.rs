@@ -1,6 +1,6 @@
 //! Phrases that several rules share.
 
-use crate::fleet::{Switch, Unit};
+use crate::fleet::Unit;
 use crate::kube::{ObjectId, kinds};
 use crate::text::series;
 
@@ -15,11 +15,6 @@ pub fn all_named<'i>(ids: impl IntoIterator<Item = &'i ObjectId>) -> String {
 /// When a unit's deployer acts, as the start of a sentence that goes on with a verb.
 pub fn will(unit: &Unit) -> &'static str {
     if unit.policy.suspend.is_some() { unit.words.will_once_resumed } else { unit.words.will }
-}
-
-/// The same, where what it does is to prune.
-pub fn will_prune(unit: &Unit) -> &'static str {
-    if unit.policy.prune == Switch::Unknown { unit.words.will_if_it_prunes } else { will(unit) }
 }
 
 /// What is lost with an object that holds data, as a sentence.

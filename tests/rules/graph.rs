@@ -38,16 +38,14 @@ fn a_parent_that_fails_does_not_make_its_children_missing() {
 
 #[test]
 fn a_unit_that_waits_for_ever_applies_nothing() {
-    let report = shop().change(|tree| {
-        tree.setting("web", "dependsOn: [{name: billing}]").replacing(
-            "apps/web/service.yaml",
-            "80",
-            "81",
-        )
-    });
-    report
+    let wait = |tree: Tree| tree.setting("web", "dependsOn: [{name: billing}]");
+    let edit = |tree: Tree| tree.replacing("apps/web/service.yaml", "80", "81");
+    wait(shop()).change(edit).finds(&[]).plans(&["blocked Service/shop/web"]);
+    // The old spec still takes the commit that brings the dependency.
+    shop()
+        .change(|tree| edit(wait(tree)))
         .finds(&["dependency-missing error"])
-        .plans(&["update Kustomization/flux-system/web", "blocked Service/shop/web"]);
+        .plans(&["update Kustomization/flux-system/web", "update Service/shop/web"]);
 }
 
 #[test]

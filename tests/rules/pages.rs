@@ -11,12 +11,17 @@ fn explain(words: &[&str]) -> String {
     String::from_utf8(output.unwrap().stdout).unwrap()
 }
 
-/// The report on the example under a heading, which is a change to `examples/before`.
+/// The report on the example under a heading, which is a change to `examples/before`. Any diffs
+/// before the last are merged first.
 fn run_example(rule: &str, page: &str, heading: &str) -> Report {
-    let (_, section) = page.split_once(&format!("\n## {heading}\n")).expect(heading);
-    let diff = section.split("```").nth(1).and_then(|block| block.strip_prefix("diff\n"));
-    let head = shop().patched(diff.expect("each section has a diff"));
-    if rule == "unused-waiver" { head.check_all() } else { shop().to(&head) }
+    let (_, rest) = page.split_once(&format!("\n## {heading}\n")).expect(heading);
+    let section = rest.split("\n## ").next().unwrap();
+    let mut diffs: Vec<_> =
+        section.split("```").filter_map(|at| at.strip_prefix("diff\n")).collect();
+    let change = diffs.pop().expect("each section has a diff");
+    let base = diffs.into_iter().fold(shop(), Tree::patched);
+    let head = base.clone().patched(change);
+    if rule == "unused-waiver" { head.check_all() } else { base.to(&head) }
 }
 
 #[test]

@@ -82,7 +82,7 @@ fn a_kustomization_that_its_parent_does_not_prune_keeps_its_objects() {
 fn moving_a_kustomization_to_another_parent_risks_its_data() {
     shop()
         .to(&nested())
-        .finds(&["ownership-move warning"])
+        .finds(&["ownership-move error"])
         .says("PersistentVolumeClaim shop/photos goes with it");
 }
 
@@ -98,7 +98,7 @@ fn a_move_is_safe_when_the_old_owner_waits_for_the_new() {
     shop()
         .setting("worker", "dependsOn: [{name: catalog}]")
         .change(hand_over)
-        .finds(&["ownership-move warning"])
+        .finds(&["ownership-move error"])
         .says("The old owner runs first");
 }
 
@@ -162,7 +162,12 @@ fn objects_that_a_remote_base_may_supply_do_not_look_deleted() {
             "https://git.example.com/shop/bases//claim?ref=v1",
         )
     };
-    shop().change(remote).finds(&[]).plans(&[]).leaves_unchecked("not checked in full");
+    shop()
+        .change(remote)
+        .finds(&["prune-stateful warning"])
+        .says("shop/photos")
+        .plans(&[])
+        .leaves_unchecked("not checked in full");
 }
 
 #[test]
@@ -175,7 +180,7 @@ fn a_remote_base_that_stays_the_same_hides_no_deletion() {
     base.change(|tree| {
         drop_claim(tree).replacing("apps/catalog/kustomization.yaml", "ref=v1", "ref=v2")
     })
-    .finds(&[]);
+    .finds(&["prune-stateful warning"]);
 }
 
 #[test]
@@ -296,7 +301,7 @@ fn a_deletion_that_cannot_be_known_is_never_silent() {
     let elsewhere = shop().setting("catalog", "kubeConfig: {secretRef: {name: old}}");
     elsewhere
         .change(|tree| drop_claim(tree).replacing(CATALOG, "name: old", "name: new"))
-        .finds(&[])
+        .finds(&["prune-stateful error"])
         .leaves_unchecked("not checked in full");
 
     let outside = "  postBuild: {substituteFrom: [{kind: Secret, name: outside}]}";
@@ -326,5 +331,5 @@ fn moving_a_kustomization_whose_objects_are_unseen_is_a_risk_too() {
     let foreign =
         |tree: Tree, file| tree.replacing(file, "    name: flux-system", "    name: tenant");
     let report = foreign(shop(), CATALOG).to(&foreign(nested(), "team/catalog.yaml"));
-    assert!(report.has("ownership-move warning"));
+    assert!(report.has("ownership-move error"));
 }

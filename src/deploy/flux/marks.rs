@@ -11,13 +11,24 @@ pub fn of(object: &Object) -> Marks {
         found.map(|(_, entry)| entry.origin())
     };
     let skip = find("reconcile", "disabled").or_else(|| find("ssa", "ignore"));
+    let is_created_once = find("ssa", "ifnotpresent").is_some();
+    let (keep, keep_if_applied) = match find("prune", "disabled") {
+        mark if skip.is_some() || is_created_once => (None, mark),
+        mark => (mark, None),
+    };
+    // Flux turns a Secret into its Go type, which drops `sops`, before it looks for that key. Only
+    // `data` that is not base64 makes the conversion fail, and so keeps the key.
+    let has_encrypted_data =
+        || object.node.get("data").is_some_and(|at| at.any_scalar(&|at| at.unknown));
     Marks {
-        keep: find("prune", "disabled").or(skip),
+        keep,
+        keep_if_applied,
         skip,
         force: find("force", "enabled"),
-        is_created_once: find("ssa", "ifnotpresent").is_some(),
-        // Flux notices the want of decryption only in a Secret that is encrypted as a whole.
-        halts_if_encrypted: object.id.is("", "Secret") && !object.is_generated,
+        is_created_once,
+        halts_if_encrypted: object.id.is("", "Secret")
+            && !object.is_generated
+            && has_encrypted_data(),
         stage: stage(&object.id.kind),
         ..Marks::default()
     }

@@ -61,6 +61,7 @@ impl Kustomization {
             force: self.switch("force"),
             decrypts,
             suspend,
+            follows_commits: true,
             awaits_health: self.flag("wait"),
             needs_namespace: true,
             on_refusal: OnRefusal::Stops,

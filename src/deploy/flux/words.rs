@@ -31,9 +31,9 @@ pub static WORDS: Words = Words {
     keep_data: KEEP_OBJECT,
     keep_when_emptied: "Restore the resources. To keep the objects running without them, first \
                         merge `prune: false` on the Kustomization, then empty it in a later change.",
-    keep_on_removal: "To keep the objects, first merge `deletionPolicy: Orphan` on this \
-                      Kustomization, then remove or rename it in a later change. Its finalizer \
-                      reads the spec from before this one.",
+    keep_on_removal: "To keep the objects, first merge `prune: false` on this Kustomization, with \
+                      no `deletionPolicy`, then remove or rename it in a later change. Its \
+                      finalizer reads the spec from before this one.",
     protect: "merge the annotation `kustomize.toolkit.fluxcd.io/prune: disabled` on it",
     allow_recreate: "Keep the old value, give the object a new name, or let Flux replace it with \
                      the annotation `kustomize.toolkit.fluxcd.io/force: enabled`.",

@@ -1,21 +1,22 @@
 //! Force meets an object that exists and is invalid: it is deleted, and not created again.
 
 use super::FORCE_LABEL;
-use crate::plan::Effect;
-use crate::rules::wording::{loss, will};
+use super::timing::will;
+use crate::plan::{Effect, Forced};
+use crate::rules::wording::loss;
 use crate::rules::{Draft, Subject};
 
 pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
-    let destroyed = subject
-        .applies()
-        .filter(|(_, apply)| apply.effect == Effect::Destroy && !apply.was_destroyed);
-    let drafts = destroyed.filter_map(|(reached, apply)| {
+    let destroyed = subject.forced().filter(|(_, Forced { apply, returns, .. })| {
+        apply.effect == Effect::Destroy && !apply.was_destroyed && !returns
+    });
+    let drafts = destroyed.filter_map(|(reached, Forced { apply, when, .. })| {
         let draft = super::refused(reached, apply, "invalid", |cause| {
             let loss = if subject.holds_data(&apply.id) { loss(&apply.id) } else { "" };
             format!(
                 "{} delete {} and fail to create it again: {cause}, and force takes any such \
                  refusal for an immutable field. {loss}",
-                will(reached.unit),
+                will(reached, when),
                 apply.id.in_words()
             )
         })?;
@@ -24,7 +25,7 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
              running.",
             reached.unit.words.actor
         );
-        let draft = draft.related(apply.force, FORCE_LABEL).help(help);
+        let draft = draft.related(apply.force, FORCE_LABEL).help(help).falling(when, "force");
         Some(Draft { is_deletion: true, is_accident: true, ..draft })
     });
     drafts.collect()

@@ -1,14 +1,17 @@
 //! Force meets an immutable change: the object is deleted and created again.
 
 use super::FORCE_LABEL;
+use super::timing::will;
 use crate::outcome::Severity;
-use crate::plan::{Block, Effect};
-use crate::rules::wording::{MOVE_DATA, loss, will};
+use crate::plan::{Block, Effect, Forced};
+use crate::rules::wording::{MOVE_DATA, loss};
 use crate::rules::{Draft, Subject};
 
 pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
-    let recreated = subject.applies().filter(|(_, apply)| apply.effect == Effect::Recreate);
-    let drafts = recreated.filter_map(|(reached, apply)| {
+    let recreated = subject
+        .forced()
+        .filter(|(_, forced)| forced.returns || forced.apply.effect == Effect::Recreate);
+    let drafts = recreated.filter_map(|(reached, Forced { apply, when, returns })| {
         let (severity, effect, help) = if subject.holds_data(&apply.id) {
             (Severity::Error, loss(&apply.id), MOVE_DATA)
         } else if apply.id.is("batch", "Job") {
@@ -25,7 +28,7 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
             )
         };
         let again = match reached.block {
-            Some(Block::Refused(other)) => {
+            Some(Block::Refused(other)) if !returns => {
                 format!("not create it again while {} is refused", other.id.in_words())
             }
             _ => "create it again".to_owned(),
@@ -33,11 +36,12 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
         let draft = super::refused(reached, apply, "immutable", |cause| {
             format!(
                 "{} delete {} and {again}: {cause}. {effect}",
-                will(reached.unit),
+                will(reached, when),
                 apply.id.in_words()
             )
         })?;
         let draft = draft.severity(severity).related(apply.force, FORCE_LABEL).help(help);
+        let draft = if severity == Severity::Note { draft } else { draft.falling(when, "force") };
         Some(if severity == Severity::Error { draft.deleting(&apply.id) } else { draft })
     });
     drafts.collect()

@@ -1,10 +1,11 @@
 //! All of a unit's objects will be deleted: its build turns empty, or it is removed.
 
+use super::timing::will;
 use crate::fleet::Unit;
-use crate::plan::{Fate, Removal, UnitPlan, Wipe};
+use crate::plan::{Doubt, Fate, Removal, UnitPlan, When, Wipe};
 use crate::rules::blame::Blamer;
 use crate::rules::subject::Reached;
-use crate::rules::wording::{all_named, loss, will};
+use crate::rules::wording::{all_named, loss};
 use crate::rules::{Draft, Subject};
 use crate::text::{HashMap, count};
 
@@ -15,11 +16,9 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
         let by_name: HashMap<&str, &UnitPlan> =
             wiped.iter().map(|plan| (plan.unit.name.as_str(), *plan)).collect();
         // A cascade is one fault, which the unit at its top reports.
-        let cause = |plan: &&'a UnitPlan<'a>| match plan.wipe? {
-            Wipe::Removed { by } => {
-                by_name.get(by.name.as_str()).copied().filter(|_| by.name != plan.unit.name)
-            }
-            Wipe::Emptied => None,
+        let cause = |plan: &&'a UnitPlan<'a>| {
+            let by = plan.wipe?.removed_by.filter(|by| by.name != plan.unit.name)?;
+            by_name.get(by.name.as_str()).copied()
         };
         let mut at_risk: HashMap<&str, Vec<&Removal>> = HashMap::default();
         for plan in &wiped {
@@ -33,7 +32,10 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
         let blamer = Blamer::new(subject.lines, cluster);
         for plan in wiped {
             let removals = at_risk.remove(plan.unit.name.as_str());
-            drafts.extend(removals.map(|all| draft(&blamer, Reached { cluster, plan }, all)));
+            let reached = Reached { cluster, plan };
+            drafts.extend(
+                removals.zip(plan.wipe).map(|(all, wipe)| draft(&blamer, reached, wipe, all)),
+            );
         }
     }
     drafts
@@ -42,6 +44,7 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
 fn draft<'a>(
     blamer: &Blamer<'a>,
     reached: Reached<'a>,
+    wipe: Wipe<'a>,
     mut removals: Vec<&Removal<'a>>,
 ) -> Draft<'a> {
     let (unit, edits) = (reached.unit, blamer.removals_from(reached.unit));
@@ -60,34 +63,44 @@ fn draft<'a>(
         removals.first().filter(|first| first.loses_data).map_or("", |first| loss(&first.id));
     let title = unit.title();
     let heir = successor(&removals).map(|heir| &heir.name);
-    let draft = match reached.wipe {
-        Some(Wipe::Emptied) => {
+    let will = will(reached, wipe.when);
+    let draft = match wipe.removed_by {
+        None => {
             let race = |heir| format!(" It may do so before `{heir}` adopts them.");
-            let (will, race) = (will(reached.unit), heir.map(race).unwrap_or_default());
-            let message = format!(
-                "{title} now builds nothing. {will} report it Ready and delete {what}.{race} \
-                 {data}"
-            );
+            let race = heir.map(race).unwrap_or_default();
+            let spec = if matches!(wipe.when, When::Early(_)) { " with its old spec" } else { "" };
             let first = reached.plan.removals.first();
             reached
-                .draft(message)
+                .draft(format!("{title} now builds nothing{spec}. {will} report no error, and delete {what}.{race} {data}"))
                 .blaming(first.map_or(edits.of_unit(), |first| edits.of(&first.object.node)))
-                .related(reached.unit.policy.prune.origin(), "prune is on here")
+                .related(wipe.prune.origin(), "prune is on here")
                 .help(unit.words.keep_when_emptied)
         }
-        Some(Wipe::Removed { .. }) | None => {
-            let actor = unit.words.actor;
+        Some(_) => {
+            let is_forced = reached.head.is_some() && unit.parent.is_some();
             let message = match heir {
                 Some(heir) => format!(
                     "{title} gives way to `{heir}`. Its finalizer may run before the new one has \
                      adopted anything, and delete {what}. {data}"
                 ),
-                None => format!("{title} is removed, so {actor} will delete {what}. {data}"),
+                None if is_forced => format!("Force deletes {title}. {will} delete {what}. {data}"),
+                None => format!("{title} is removed. {will} delete {what}. {data}"),
             };
-            reached.draft(message).blaming(edits.of_unit()).help(unit.words.keep_on_removal)
+            let help = match is_forced {
+                true => format!("Mend the {} before you merge.", unit.words.noun),
+                false => unit.words.keep_on_removal.to_owned(),
+            };
+            reached.draft(message).blaming(edits.of_unit()).help(help)
         }
     };
-    draft.deleting_from(unit)
+    let is_broken = reached.base.is_some_and(|base| base.render.failure().is_some());
+    let doubt = match removals.iter().all(|removal| removal.doubt.is_some()) {
+        _ if is_broken => Some(Doubt::Past),
+        true => removals.first().and_then(|first| first.doubt),
+        false => None,
+    };
+    let draft = draft.error_if(doubt.is_none() && wipe.when.goes_ahead()).deleting_from(unit);
+    draft.falling(wipe.when, "prune").doubting(doubt)
 }
 
 /// The unit that takes over every one of the objects, or most of them.

@@ -1,8 +1,9 @@
 //! Over half, and at least 10, of a unit's objects will be deleted.
 
 use super::deletions::{Losses, losses};
-use crate::plan::{Fate, Loss};
-use crate::rules::wording::{all_named, will_prune};
+use super::timing::will_prune;
+use crate::plan::Loss;
+use crate::rules::wording::all_named;
 use crate::rules::{Draft, Subject};
 
 pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
@@ -11,11 +12,11 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
 
 fn draft(Losses { reached, removals }: Losses) -> Draft {
     let base = reached.plan.base.unwrap_or(reached.unit);
-    let deleted =
-        reached.plan.removals.iter().filter(|removal| matches!(removal.fate, Fate::Deleted));
+    let deleted = reached.plan.removals.iter().filter(|removal| removal.is_deleted());
+    let (first, edit) = &removals[0];
     let message = format!(
         "{} delete {} of the {} objects of `{}`: {}.",
-        will_prune(reached.unit),
+        will_prune(reached, first.when, first.prune),
         deleted.clone().count(),
         base.render.objects.len(),
         base.name,
@@ -23,8 +24,8 @@ fn draft(Losses { reached, removals }: Losses) -> Draft {
     );
     let draft = reached
         .draft(message)
-        .blaming(removals[0].1.clone())
-        .related(reached.unit.policy.prune.origin(), "prune is on here");
+        .blaming(edit.clone())
+        .related(first.prune.origin(), "prune is on here");
     let draft = draft.help("Check that so much is meant to go. `kcheck plan` lists every object.");
-    draft.deleting_from(base)
+    draft.deleting_from(base).falling(first.when, "prune")
 }

@@ -14,6 +14,7 @@ pub mod ownership_move;
 pub mod prune;
 pub mod prune_stateful;
 pub mod release_reinstall;
+mod timing;
 
 use super::Draft;
 use super::spec::Refusal;

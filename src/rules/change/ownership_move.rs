@@ -1,10 +1,10 @@
 //! Something that holds data changes its unit, and may be pruned on the way.
 
 use super::deletions::losses;
+use super::prune_stateful::data_lost;
 use crate::fleet::Words;
-use crate::plan::{Fate, Loss, Removal};
+use crate::plan::{Fate, Loss, Odds, Removal};
 use crate::rules::subject::Reached;
-use crate::rules::wording::loss;
 use crate::rules::{Blame, Draft, Subject};
 
 pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
@@ -20,11 +20,11 @@ fn draft<'a>(reached: Reached<'a>, removal: &'a Removal<'a>, edit: Blame) -> Opt
     let (object, from) = (removal.id.in_words(), &reached.unit.name);
     let Words { actor, protect, .. } = reached.unit.words;
     let (other, risk) = match removal.fate {
-        Fate::Races { to, is_lost } => {
-            let order = if is_lost {
-                "The old owner runs first, so"
-            } else {
-                "If the old owner runs first,"
+        Fate::Races { to, odds } => {
+            let order = match odds {
+                Odds::Open => "If the old owner runs first,",
+                Odds::OldOwnerIsFirst => "The old owner runs first, so",
+                Odds::NeverAdopted => "The new owner never updates it, and so cannot adopt it:",
             };
             let moves = format!("{object} moves from `{from}` to `{}`.", to.name);
             (to, format!("{moves} {order} {actor} will delete it and create it afresh."))
@@ -39,13 +39,15 @@ fn draft<'a>(reached: Reached<'a>, removal: &'a Removal<'a>, edit: Blame) -> Opt
         ),
         _ => return None,
     };
-    let data = removal.data_at_stake.as_ref().unwrap_or(&removal.id);
-    let carried = if *data == removal.id {
-        String::new()
-    } else {
-        format!(" {} goes with it.", data.in_words())
+    let help = match removal.fate {
+        Fate::Races { odds: Odds::NeverAdopted, .. } => format!(
+            "First {protect}, and take away any mark that keeps it from being updated. Then move it \
+             in a later change."
+        ),
+        _ => format!("First {protect}, then move it in a later change."),
     };
-    let help = format!("First {protect}, then move it in a later change.");
-    let draft = reached.draft(format!("{risk}{carried} {}", loss(data))).blaming(edit);
-    Some(draft.related(other.origin, "the other owner").help(help).deleting(&removal.id))
+    let is_lost = matches!(removal.fate, Fate::Races { odds, .. } if odds != Odds::Open);
+    let draft = reached.draft(risk).adding(&data_lost(removal)).blaming(edit);
+    let draft = draft.related(other.origin, "the other owner").deleting(&removal.id);
+    Some(draft.error_if(is_lost && removal.is_proven()).help(help).qualified(removal))
 }

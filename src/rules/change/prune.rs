@@ -1,31 +1,36 @@
 //! Any deletion that no graver rule speaks for.
 
 use super::deletions::losses;
-use crate::plan::{Loss, Removal};
+use super::timing::will_prune;
+use crate::plan::{Fate, Loss, Removal};
 use crate::rules::subject::Reached;
-use crate::rules::wording::will_prune;
 use crate::rules::{Blame, Draft, Subject};
 
 pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
     let deletions = losses(subject, Loss::Deletion).into_iter().flat_map(|lost| {
-        let reached = lost.reached;
-        let help = reached.unit.words.keep_object;
-        lost.removals
-            .into_iter()
-            .map(move |(removal, edit)| deletion(reached, removal, edit).help(help))
+        let (reached, help) = (lost.reached, lost.reached.unit.words.keep_object);
+        lost.removals.into_iter().map(move |(removal, edit)| {
+            deletion(reached, removal, edit).help(help).qualified(removal)
+        })
     });
     deletions.collect()
 }
 
 pub(super) fn deletion<'a>(reached: Reached<'a>, removal: &Removal, edit: Blame) -> Draft<'a> {
-    let (pruner, object) = (will_prune(reached.unit), removal.id.in_words());
-    let message = match removal.successor {
-        Some(new) => format!(
-            "{pruner} delete {object} and create {} afresh, since an object cannot be renamed.",
+    let (will, object) = (will_prune(reached, removal.when, removal.prune), removal.id.in_words());
+    let message = match (removal.fate, removal.successor) {
+        (Fate::Remade, _) => format!(
+            "{will} delete {object}, which the old spec no longer builds, and then create it afresh."
+        ),
+        (Fate::Stranded { to }, _) => {
+            format!("{will} delete {object}. It moves to {}, which does not apply it.", to.title())
+        }
+        (_, Some(new)) => format!(
+            "{will} delete {object} and create {} afresh, since an object cannot be renamed.",
             new.id.in_words()
         ),
-        None => format!("{pruner} delete {object}, which is no longer in the build."),
+        (_, None) => format!("{will} delete {object}, which is no longer in the build."),
     };
     let draft = reached.draft(message).blaming(edit);
-    draft.related(reached.unit.policy.prune.origin(), "prune is on here").deleting(&removal.id)
+    draft.related(removal.prune.origin(), "prune is on here").deleting(&removal.id)
 }

@@ -2,7 +2,6 @@
 
 use super::deletions::losses;
 use super::prune::deletion;
-use crate::fleet::Switch;
 use crate::plan::{Loss, Removal};
 use crate::rules::subject::Reached;
 use crate::rules::wording::{all_named, loss};
@@ -13,22 +12,27 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
     for lost in losses(subject, Loss::Data) {
         let reached = lost.reached;
         for (removal, edit) in lost.removals {
-            let draft = deletion(reached, removal, edit)
-                .error_if(reached.unit.policy.prune != Switch::Unknown);
-            let message =
-                format!("{} {}{}", draft.message, loss(&removal.id), collateral(reached, removal));
-            drafts.push(Draft { message, ..draft.help(reached.unit.words.keep_data) });
+            let data = data_lost(removal) + &collateral(reached, removal);
+            let draft =
+                deletion(reached, removal, edit).adding(&data).error_if(removal.is_proven());
+            drafts.push(draft.help(reached.unit.words.keep_data).qualified(removal));
         }
     }
     drafts
 }
 
+/// What is lost with an object, in whole sentences.
+pub(super) fn data_lost(removal: &Removal) -> String {
+    match removal.data_at_stake.as_ref().filter(|data| **data != removal.id) {
+        Some(data) => format!("{} goes with it. {}", data.in_words(), loss(data)),
+        None => loss(&removal.id).to_owned(),
+    }
+}
+
 fn collateral<'a>(reached: Reached<'a>, removal: &Removal<'a>) -> String {
-    match reached.cluster.collateral.of(reached.unit, removal.object) {
-        [] => String::new(),
-        objects => format!(
-            " That includes {}, still in git.",
-            all_named(objects.iter().map(|(_, object)| &object.id))
-        ),
+    let casualties = reached.cluster.collateral.of(reached.unit, removal.object);
+    match all_named(casualties.map(|casualty| &casualty.id)).as_str() {
+        "" => String::new(),
+        objects => format!(" That includes {objects}, still in git."),
     }
 }

@@ -95,6 +95,7 @@ impl From<Root> for Start {
             entry,
             roots: vec![Definition { id, node }],
             survivors: Vec::new(),
+            holdovers: Vec::new(),
             flux: Some(root),
         }
     }

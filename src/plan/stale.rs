@@ -1,0 +1,101 @@
+//! The objects of the base that a build no longer has, and how sure that is.
+
+use super::pairing::Context;
+use super::{Apply, namesakes};
+use crate::fleet::{Object, Render, Unit};
+use crate::text::{HashMap, HashSet, Text};
+
+pub struct Stale<'a> {
+    pub object: &'a Object,
+    /// The new object that it seems to have been renamed to.
+    pub successor: Option<&'a Object>,
+    pub doubt: Option<Doubt>,
+}
+
+/// Why the repository does not prove a deletion.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Doubt {
+    /// A part that is not rendered may supply the object now.
+    Supplied,
+    /// Only its namespace changes, and its kind may have none.
+    Scope,
+    /// A part that is not rendered may have protected or dropped it all along.
+    Edited,
+    /// It has a mark against pruning, which may never have been applied.
+    Mark,
+    /// The base does not build, so it may never have been applied.
+    Past,
+}
+
+impl Doubt {
+    /// Whether the deletion is still what to expect.
+    pub fn is_slight(self) -> bool {
+        !matches!(self, Self::Supplied | Self::Scope)
+    }
+}
+
+/// What `base` applied and `applies` lack, and whether there may be more than that.
+pub fn find<'a>(
+    [base, unit]: [&'a Unit; 2],
+    applies: &[Apply<'a>],
+    context: &Context<'a>,
+) -> (Vec<Stale<'a>>, bool) {
+    let kept: HashSet<usize> = applies.iter().filter_map(|apply| apply.replaces).collect();
+    let missing = base.render.objects.iter().enumerate().filter(|(at, _)| !kept.contains(at));
+    let missing: Vec<&Object> = missing.map(|(_, object)| object).collect();
+    let drops_unseen_part = unit.render.omissions.len() < base.render.omissions.len();
+    if missing.is_empty() {
+        return (Vec::new(), drops_unseen_part);
+    }
+    let created: Vec<&Apply> = applies.iter().filter(|apply| apply.old.is_none()).collect();
+    let newcomers = Newcomers::new(&created);
+    let of_parts = doubt_of_parts(&base.render, &unit.render);
+    let judge = |object: &'a Object| {
+        let successor = newcomers.successor(object);
+        // What is refused for a slip in its own id is back once that is mended.
+        if successor.is_some_and(|new| new.fails() && new.id.name == object.id.name) {
+            return None;
+        }
+        let changes_namespace = successor.is_some_and(|new| {
+            (&new.id.group, &new.id.name) == (&object.id.group, &object.id.name)
+                && context.scope(unit, &object.id).is_none()
+        });
+        let doubt = changes_namespace.then_some(Doubt::Scope).or(of_parts);
+        Some(Stale { object, successor: successor.map(|new| new.object), doubt })
+    };
+    let distinct = namesakes::without_possible(&missing, created.iter().map(|new| new.object));
+    let is_name_unknown = distinct.len() < missing.len();
+    let stale: Vec<Stale> = distinct.into_iter().filter_map(judge).collect();
+    let is_doubted = stale.iter().filter_map(|stale| stale.doubt).any(|doubt| !doubt.is_slight());
+    (stale, drops_unseen_part || is_name_unknown || is_doubted)
+}
+
+fn doubt_of_parts(old: &Render, new: &Render) -> Option<Doubt> {
+    if !new.omits_no_more_than(old) {
+        return Some(Doubt::Supplied);
+    }
+    (!old.is_exact() || !new.is_exact()).then_some(Doubt::Edited)
+}
+
+struct Newcomers<'p, 'a> {
+    by_kind: HashMap<&'p Text, &'p Apply<'a>>,
+    by_name: HashMap<(&'p Text, &'p Text), &'p Apply<'a>>,
+}
+
+impl<'p, 'a> Newcomers<'p, 'a> {
+    fn new(created: &[&'p Apply<'a>]) -> Self {
+        Self {
+            by_kind: created.iter().map(|new| (&new.id.kind, *new)).collect(),
+            by_name: created.iter().map(|new| ((&new.id.kind, &new.id.name), *new)).collect(),
+        }
+    }
+
+    /// A rename changes the name or the namespace of an object, and leaves the rest of it alone.
+    fn successor(&self, old: &'p Object) -> Option<&'p Apply<'a>> {
+        let is_alike = |new: &&&Apply| {
+            ["spec", "data"].iter().all(|key| new.object.node.get(key) == old.node.get(key))
+        };
+        let namesake = self.by_name.get(&(&old.id.kind, &old.id.name));
+        namesake.or(self.by_kind.get(&old.id.kind).filter(is_alike)).copied()
+    }
+}
