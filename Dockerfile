@@ -6,7 +6,7 @@ RUN cargo rustc --release --locked --bin kcheck -- -C target-feature=+crt-static
 
 FROM alpine:3.22
 # A mounted or cloned repository belongs to another user than the container's.
-RUN apk add --no-cache git curl && git config --system --add safe.directory '*'
+RUN apk add --no-cache git curl helm openssh-client && git config --system --add safe.directory '*'
 COPY --from=build /src/target/release/kcheck /usr/local/bin/kcheck
 COPY LICENSE /usr/share/licenses/kcheck/LICENSE
 # No ENTRYPOINT, so that a GitLab job can start its shell.

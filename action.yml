@@ -17,6 +17,12 @@ inputs:
   working-directory:
     description: Where the repository is checked out
     default: "."
+  charts:
+    description: Pull and render Helm charts, to check what they install
+    default: "true"
+  fetch-from:
+    description: Hosts to download from besides those that the base names, one a line
+    default: ""
   comment:
     description: Keep one comment on the pull request up to date. Needs pull-requests write
     default: "false"
@@ -100,6 +106,24 @@ runs:
         key: ${{ steps.locate.outputs.cache-key }}
         path: ${{ steps.locate.outputs.binary }}
 
+    - name: Find helm
+      id: helm
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      run: bash "$GITHUB_ACTION_PATH/scripts/action.sh" helm
+      env:
+        HELM_RELEASES_URL: https://get.helm.sh
+        INPUT_CHARTS: ${{ inputs.charts }}
+
+    - name: Restore the charts
+      id: charts
+      if: steps.helm.outputs.cache-key != ''
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        key: ${{ steps.helm.outputs.cache-key }}
+        restore-keys: ${{ steps.helm.outputs.cache-key }}
+        path: ${{ steps.helm.outputs.cache }}
+
     - name: Check
       id: check
       shell: bash
@@ -107,13 +131,25 @@ runs:
       run: bash "$GITHUB_ACTION_PATH/scripts/action.sh" check
       env:
         KCHECK: ${{ steps.locate.outputs.binary }}
+        CHARTS_KEY: ${{ steps.helm.outputs.cache-key }}
+        CHARTS_RESTORED: ${{ steps.charts.outputs.cache-matched-key }}
+        HELM_FOLDER: ${{ steps.helm.outputs.folder }}
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_CATEGORY: ${{ inputs.category }}
+        INPUT_CHARTS: ${{ inputs.charts }}
         INPUT_COMMENT: ${{ inputs.comment }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
+        INPUT_FETCH_FROM: ${{ inputs.fetch-from }}
         INPUT_PATHS: ${{ inputs.paths }}
         INPUT_TOKEN: ${{ inputs.token }}
         INPUT_UPLOAD_SARIF: ${{ inputs.upload-sarif }}
+
+    - name: Save the charts
+      if: ${{ !cancelled() && steps.check.outputs.charts-key != '' }}
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        key: ${{ steps.check.outputs.charts-key }}
+        path: ${{ steps.helm.outputs.cache }}
 
     - name: Upload to code scanning
       if: ${{ !cancelled() && steps.check.outputs.upload-file != '' }}

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# The steps of the GitHub Action: `locate`, `build` and `check`. Everything comes in through the
-# environment, as action.yml sets it. Runs on macOS's bash 3.2, with curl, git and jq.
+# The steps of the GitHub Action: `locate`, `build`, `helm` and `check`. Everything comes in through
+# the environment, as action.yml sets it. Runs on macOS's bash 3.2, with curl, git and jq.
 set -euo pipefail
 
 # The programs that this script starts have no use for the token.
@@ -11,6 +11,14 @@ unset INPUT_TOKEN
 readonly MOST_COMMITS=50
 # The seconds to wait before each further try of a request.
 readonly PAUSES=(1 3 9)
+
+# The helm for a runner that has none, with the checksums from its release notes.
+readonly HELM_VERSION=v4.2.0
+readonly HELM_SUMS="\
+97dbeb971be4ac4b27e3839976d9564c0fb35c6f3b1da89dd1e292d236af4096 Linux-X64 linux-amd64
+1f8de130dfbd04de64978e7b852a7a547be1404956a366608276d2520b678670 Linux-ARM64 linux-arm64
+1376ea697140e4db316736e760d5a47d12afc1524dce704476ef06fd7fdeddc6 macOS-X64 darwin-amd64
+f13f959015447b6bc309f9fd506509926543988a39035c088b52522ec95e2acb macOS-ARM64 darwin-arm64"
 
 # Writes one line to the log. The text may quote an input, so it must not start a command.
 say() {
@@ -170,6 +178,74 @@ build() {
   cp "$RUNNER_TEMP/kcheck-target/release/kcheck" "$KCHECK"
 }
 
+# Charts
+
+chart_cache() {
+  case $RUNNER_OS in
+    macOS) echo "$HOME/Library/Caches/kcheck/charts" ;;
+    *) echo "${XDG_CACHE_HOME:-$HOME/.cache}/kcheck/charts" ;;
+  esac
+}
+
+# install_helm FOLDER. Returns 1 if it cannot be had.
+install_helm() {
+  local expected platform archive=$1/helm.tar.gz
+  read -r expected _ platform < <(grep " $RUNNER_OS-$RUNNER_ARCH " <<<"$HELM_SUMS") || return 1
+  mkdir -p "$1"
+  request "$HELM_RELEASES_URL/helm-$HELM_VERSION-$platform.tar.gz" >"$archive" || return 1
+  [[ $(sha256 <"$archive") == "$expected" ]] ||
+    die "helm $HELM_VERSION does not match its checksum, so it was not run."
+  tar -xzf "$archive" -C "$1" --strip-components=1 "$platform/helm"
+}
+
+# Whether the runner could pull a private chart. GitHub's own runners have a login to Docker Hub.
+has_logins() {
+  local config=${HELM_CONFIG_HOME:-${XDG_CONFIG_HOME:-$HOME/.config}/helm}
+  [[ $RUNNER_OS != macOS || -d $config ]] || config=$HOME/Library/Preferences/helm
+  grep -qs 'password: [^"]' "${HELM_REPOSITORY_CONFIG:-$config/repositories.yaml}" ||
+    { cat "${HELM_REGISTRY_CONFIG:-$config/registry/config.json}" \
+      "${DOCKER_CONFIG:-$HOME/.docker}/config.json" 2>/dev/null || true; } |
+    jq -es 'map((.auths, .credHelpers) // {} | to_entries[]
+      | select(.value.auth? // "" | @base64d | startswith("githubactions:") | not)) != []' >/dev/null
+}
+
+prepare_helm() {
+  is_on charts "$INPUT_CHARTS" || return 0
+  git grep --quiet -I -e HelmRelease -e helmCharts -e argoproj.io -- :/ || return 0
+  if ! command -v helm >/dev/null; then
+    if install_helm "$RUNNER_TEMP/kcheck-helm"; then
+      output folder "$RUNNER_TEMP/kcheck-helm"
+    else
+      say "could not install helm, so charts are not rendered."
+    fi
+  fi
+  # A run from a fork can read the repository's caches.
+  [[ $(event .repository.private) == true ]] || ! has_logins || return 0
+  output cache "$(chart_cache)"
+  # It starts afresh each month, so that old versions do not pile up.
+  output cache-key "kcheck-charts-$(date -u +%Y-%m)-"
+}
+
+# Prints the options that permit charts. A pull request must not aim the runner at a new host.
+chart_options() {
+  local hosts=base
+  case $GITHUB_EVENT_NAME in push | schedule | workflow_dispatch) hosts+=,head ;; esac
+  hosts=$({ echo "$hosts"; lines_of "$INPUT_FETCH_FROM"; } | paste -sd , -)
+  # By itself, a --fetch of the user's own permits any host.
+  if [[ -n $INPUT_FETCH_FROM ]] || ! grep -qxe --fetch <<<"$(lines_of "$INPUT_ARGS")"; then
+    echo "--fetch-from=$hosts"
+  fi
+  [[ $INPUT_CHARTS == false ]] || printf '%s\n' --enable-helm --fetch
+}
+
+# Asks for the charts to be saved, if there are new ones.
+keep_charts() {
+  local archives key
+  [[ -n $CHARTS_KEY ]] && archives=$(cd "$(chart_cache)" 2>/dev/null && find . -name '*.tgz') || return 0
+  key=$CHARTS_KEY$(LC_ALL=C sort <<<"$archives" | sha256)
+  [[ -z $archives || $key == "$CHARTS_RESTORED" ]] || output charts-key "$key"
+}
+
 # Preparing the check
 
 # fetch DEPTH, with object ids or refspecs on stdin
@@ -305,6 +381,7 @@ publish() {
 # Runs kcheck with these options, then those of the input `args` on stdin, then the paths.
 run_check() {
   local arguments=(check "$@") line
+  while IFS= read -r line; do arguments+=("$line"); done < <(chart_options)
   while IFS= read -r line; do arguments+=("$line"); done
   arguments+=(--)
   while IFS= read -r line; do arguments+=("$line"); done < <(lines_of "$INPUT_PATHS")
@@ -343,6 +420,7 @@ check() {
     die "The input category may hold only letters, digits and . _ / -"
   folder=$(mktemp -d "$RUNNER_TEMP/kcheck.XXXXXX")
 
+  PATH=${HELM_FOLDER:+$HELM_FOLDER:}$PATH
   fetch_base "$folder"
   read_waivers "$folder"
   CLICOLOR_FORCE=1 run_check --diff "--fail-on=$INPUT_FAIL_ON" "--report=github=$folder/annotations" \
@@ -359,6 +437,7 @@ check() {
       >"$folder/kcheck.md"
   fi
   output exit-code "$status"
+  keep_charts
   cat "$folder/kcheck.md" >>"$GITHUB_STEP_SUMMARY"
   if [[ $wants_comment == true ]]; then
     comment "$folder/kcheck.md" "$is_worth_posting" || case $? in
@@ -377,6 +456,7 @@ done
 case ${1:-} in
   locate) locate ;;
   build) build ;;
+  helm) prepare_helm ;;
   check) check ;;
-  *) die "Usage: action.sh locate|build|check" ;;
+  *) die "Usage: action.sh locate|build|helm|check" ;;
 esac

@@ -120,6 +120,7 @@ class ActionTest(unittest.TestCase):
         """Has the Action take this stand-in for github.com."""
         text = (PROJECT / "action.yml").read_text()
         text = text.replace("https://api.github.com", f"{server.url}/api").replace("https://github.com", server.url)
+        text = text.replace("https://get.helm.sh", f"{server.url}/helm")
         (self.action / "action.yml").write_text(text)
 
     def git(self, *words: str, folder: Path | None = None) -> str:

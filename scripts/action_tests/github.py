@@ -32,6 +32,8 @@ class State:
     # The commit that each ref of the Action's repository names, and its releases' files.
     refs: dict[str, str] = field(default_factory=dict)
     assets: dict[str, bytes] = field(default_factory=dict)
+    # Files of other sites, by their paths.
+    downloads: dict[str, bytes] = field(default_factory=dict)
     # Whether the Action's owner is on this server, and the tokens that may read its repository.
     has_owner: bool = True
     readers: tuple[str, ...] = ("", WRITE, READ, NEITHER)
@@ -50,6 +52,8 @@ class State:
         if self.outages[path] > 0:
             self.outages[path] -= 1
             return 502, {"message": "Bad Gateway"}
+        if path in self.downloads:
+            return 200, self.downloads[path]
         if path.startswith("/api/users/"):
             return found({} if self.has_owner else None)
         if ACTION_REPOSITORY in path:

@@ -34,6 +34,7 @@ class Runner:
     temp: Path
     environment: dict[str, str]
     cache: dict[str, bytes] = field(default_factory=dict)
+    folders: dict[str, dict[Path, bytes]] = field(default_factory=dict)
 
     def run(self, github: dict[str, str], inputs: dict[str, str]) -> Run:
         action = yaml.safe_load((self.action_path / "action.yml").read_text())
@@ -87,6 +88,17 @@ class Runner:
     def use(self, step: Json, context: dict[str, str], run: Run) -> dict[str, str]:
         given = {name: expand(text, context) for name, text in step["with"].items()}
         match step["uses"].partition("@")[0]:
+            case "actions/cache/save" if Path(given["path"]).is_dir():
+                root = Path(given["path"])
+                files = (file for file in root.rglob("*") if file.is_file())
+                self.folders[given["key"]] = {file.relative_to(root): file.read_bytes() for file in files}
+            case "actions/cache/restore" if "restore-keys" in given:
+                for key in reversed(self.folders):
+                    if key.startswith(given["restore-keys"]):
+                        for name, content in self.folders[key].items():
+                            (given["path"] / name).parent.mkdir(parents=True, exist_ok=True)
+                            (given["path"] / name).write_bytes(content)
+                        return {"cache-matched-key": key}
             case "actions/cache/save":
                 self.cache[given["key"]] = Path(given["path"]).read_bytes()
             case "actions/cache/restore":

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::{fmt, fs};
 
 use super::{Chart, Helm, archive, range};
-use crate::program::{Failure, cache_folder};
+use crate::program::{Failure, cache_root, digest};
 use crate::repo::read_regular;
 use crate::text::Text;
 
@@ -69,8 +69,9 @@ impl Helm {
         if let Some(given) = address.best_in(&self.options.folders) {
             return Ok(given);
         }
-        let shelf =
-            cache_folder(&["chart", address.repository.trim_end_matches('/'), &address.name])?;
+        let key = digest(format!("{} {}", address.repository.trim_end_matches('/'), address.name));
+        // CI keeps this folder between runs, and not the rest of the cache.
+        let shelf = cache_root()?.join("charts").join(&key[..24]);
         let cached = address.best_in(std::slice::from_ref(&shelf));
         match (cached, self.options.fetch) {
             (Some(cached), may_fetch) if address.is_exact() || !may_fetch => Ok(cached),

@@ -27,9 +27,12 @@ pub fn cached(
 
 /// Where the folder for `key` is, if it has been made.
 pub fn cache_folder(key: &[&str]) -> Result<PathBuf, Failure> {
-    let cache =
-        dirs::cache_dir().ok_or_else(|| Failure::NotRun("there is no cache folder".into()))?;
-    Ok(cache.join("kcheck").join(&digest(key.join("\0"))[..24]))
+    Ok(cache_root()?.join(&digest(key.join("\0"))[..24]))
+}
+
+pub fn cache_root() -> Result<PathBuf, Failure> {
+    let cache = dirs::cache_dir().map(|cache| cache.join("kcheck"));
+    cache.ok_or_else(|| Failure::NotRun("there is no cache folder".into()))
 }
 
 /// SHA-256, in hex.

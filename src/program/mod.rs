@@ -8,7 +8,7 @@ mod hosts;
 mod once;
 mod run;
 
-pub use cache::{cache_folder, cached, digest};
+pub use cache::{cache_folder, cache_root, cached, digest};
 pub use curl::{download, without_credentials};
 pub use failure::{Complaint, Failure};
 pub use hosts::{Hosts, host_of};
