@@ -70,6 +70,8 @@ fn of_force(plan: &UnitPlan, Forced { apply, when, returns }: Forced) -> ActionA
     let (action, cause) = match (when, apply.effect) {
         (When::After(block), _) => return (Action::Blocked, Some(why(plan.unit, block))),
         (When::Early(_), _) if returns => (Action::Recreate, "by force, under the old spec"),
+        _ if returns && apply.verdict.faults.is_empty() => (Action::Recreate, "at every run"),
+        _ if returns && apply.fails() => (Action::Recreate, "force meets an invalid object"),
         _ if returns => (Action::Recreate, "force meets an immutable change"),
         (_, Effect::Destroy) => (Action::Delete, "force meets an invalid object"),
         _ => (Action::Delete, "force deletes it, and a refused object stops its return"),
@@ -131,7 +133,9 @@ fn why(unit: &Unit, block: Block) -> String {
     match block {
         Block::BuildFails => "the build fails".to_owned(),
         Block::Encrypted(object) => format!("{} cannot be decrypted", object.id),
-        Block::Refused(object) => format!("{} is refused", object.id),
+        Block::Refused(object) | Block::Fails(object) | Block::Rejected(object) => {
+            format!("{} is refused", object.id)
+        }
         Block::WaitsFor(unit) => format!("{} is blocked", unit.name),
         Block::Suspended => format!("the {} is suspended", unit.words.noun),
         Block::Paused(unit) => format!("{} is suspended", unit.name),

@@ -4,12 +4,14 @@ use crate::kube::{Client, ObjectId};
 use crate::kustomize::{AppliedPatch, Built};
 use crate::repo::Origin;
 use crate::text::Text;
-use crate::yaml::Node;
+use crate::yaml::{FieldPath, Node};
 
 pub struct Object {
     pub id: ObjectId,
     pub node: Node,
     pub marks: Marks,
+    /// The fields, without list steps, whose live values are sent in the place of its own.
+    pub ignored: Vec<FieldPath>,
     /// Its name without the content hash, if it has one.
     pub unhashed_name: Option<Text>,
     /// A generator made it from files.
@@ -28,10 +30,21 @@ pub struct Marks {
     pub keep: Option<Origin>,
     /// The same mark, where it stands beside one that may have kept it from the live object.
     pub keep_if_applied: Option<Origin>,
+    /// The same, where that holds only when it leaves the build, or only when its unit is deleted.
+    pub keep_from_pruning: Option<Origin>,
+    pub keep_from_removal: Option<Origin>,
+    /// It is pruned only once all else has been applied.
+    pub is_pruned_last: bool,
+    /// Git does not prove that it exists.
+    pub is_possible: bool,
     /// It is never applied.
     pub skip: Option<Origin>,
     /// It is deleted and created again if the server refuses to update it.
     pub force: Option<Origin>,
+    /// If force cannot create it again, the old version is put back.
+    pub is_restored: bool,
+    /// It is deleted and created again each time that its unit runs, changed or not.
+    pub renewal: Option<Origin>,
     /// It is created, but never updated.
     pub is_created_once: bool,
     /// It is deleted and created again rather than updated, so nothing in it is immutable.
@@ -49,6 +62,7 @@ impl Object {
             id: ObjectId::of(&node),
             node,
             marks,
+            ignored: Vec::new(),
             unhashed_name,
             is_generated,
             patches,

@@ -10,6 +10,10 @@ pub struct Policy {
     pub prune: Switch,
     /// Its objects are deleted when the unit itself is.
     pub prune_on_removal: Switch,
+    /// It holds back a build that has no objects, rather than prune them all.
+    pub never_empties: bool,
+    /// It applies nothing but the definitions of other units, so only they can lose anything.
+    pub only_defines_units: bool,
     /// Objects that the server refuses to update are deleted and created again.
     pub force: Switch,
     /// What SOPS encrypted is decrypted before it is applied.
@@ -18,6 +22,8 @@ pub struct Policy {
     pub suspend: Option<Origin>,
     /// It builds each commit as that arrives, with the definition that it has at the time.
     pub follows_commits: bool,
+    /// It notices a commit in its own time, so that its parent is as likely to be first.
+    pub polls_alone: bool,
     /// It is ready only once all that it applies is healthy.
     pub awaits_health: Option<Origin>,
     /// An object of a namespaced kind is refused unless it names its namespace.
@@ -42,6 +48,8 @@ pub enum Switch {
 pub enum OnRefusal {
     /// Nothing more is applied from that object's stage on, and nothing is pruned.
     Stops,
+    /// That object's stage is pruned and applied all the same. Later ones are not.
+    FinishesStage,
     #[default]
     Unknown,
 }

@@ -30,6 +30,8 @@ pub struct Words {
 
     /// How to mend a build that turns empty and may not be pruned.
     pub refill: &'static str,
+    /// What to do about an object that leaves git and keeps running.
+    pub after_orphaning: &'static str,
     /// How to keep an object that leaves the build.
     pub keep_object: &'static str,
     /// The same, for one that holds data.

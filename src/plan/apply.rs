@@ -6,7 +6,7 @@ use crate::fleet::{Object, Unit};
 use crate::kube::{Answer, Client, DropReason, FaultKind, ObjectId, Scope, Verdict};
 use crate::repo::Origin;
 use crate::text::{HashMap, HashSet};
-use crate::yaml::FieldPath;
+use crate::yaml::{FieldPath, Step};
 
 /// Keeps the work linear where thousands of units apply one Namespace.
 const MOST_RIVALS: usize = 8;
@@ -60,7 +60,9 @@ impl Apply<'_> {
     }
 
     pub fn fails(&self) -> bool {
-        matches!(self.effect, Effect::Destroy | Effect::Refused)
+        let is_put_back = self.effect == Effect::Recreate
+            && matches!(self.verdict.answer(), Answer::Invalid | Answer::Malformed);
+        is_put_back || matches!(self.effect, Effect::Destroy | Effect::Refused)
     }
 
     /// The update is refused only while the old Job lasts, and that deletes itself once finished.
@@ -96,8 +98,10 @@ pub fn plan<'a>(base: Option<&'a Unit>, unit: &'a Unit, context: &Context<'a>) -
         }
         let adopted = context.owners_in_base(unit, object).first().copied();
         let owners = context.owners_in_head(unit, object).iter().copied();
-        let rivals =
-            owners.filter(|(other, _)| other.name != unit.name).take(MOST_RIVALS).collect();
+        let rivals = owners
+            .filter(|(other, _)| other.name != unit.name && other.is_deployed())
+            .take(MOST_RIVALS)
+            .collect();
         Apply { rivals, ..judge(unit, object, adopted, context) }
     };
     unit.render.objects.iter().map(plan).collect()
@@ -135,7 +139,7 @@ fn judge<'a>(
     if unit.render.is_exact() {
         apply.verdict = server.verdict(
             client(unit, object),
-            live_node.filter(|_| !marks.is_replaced),
+            live_node.filter(|_| !marks.is_replaced && marks.renewal.is_none()),
             &object.node,
         );
         if let (Some((owner, live)), Some(servers)) = (live, &context.base_servers)
@@ -149,6 +153,15 @@ fn judge<'a>(
             }
         }
     }
+    if !object.ignored.is_empty() {
+        let is_ignored = |field: &FieldPath| {
+            let keys = field.0.iter().filter(|step| matches!(step, Step::Key(_)));
+            let field = FieldPath(keys.cloned().collect());
+            object.ignored.iter().any(|ignored| field.starts_with(ignored))
+        };
+        (apply.verdict.faults)
+            .retain(|at| at.kind != FaultKind::Immutable || !is_ignored(&at.field));
+    }
     apply.effect = effect(&apply, unit, live.is_some());
     apply
 }
@@ -159,11 +172,24 @@ fn client(unit: &Unit, object: &Object) -> Client {
 
 fn effect(apply: &Apply, unit: &Unit, exists: bool) -> Effect {
     let is_forced = exists && apply.force.is_some() && apply.verdict.triggers_force();
+    let marks = apply.object.marks;
+    let is_renewed = exists && marks.renewal.is_some();
+    let is_newly_renewed = || apply.old.is_some_and(|old| old.marks.renewal.is_none());
+    let is_served =
+        || !apply.verdict.faults.iter().any(|at| matches!(at.kind, FaultKind::NotServed(_)));
     match apply.verdict.answer() {
         _ if apply.lacks_namespace(unit) && unit.render.is_exact() => Effect::Refused,
+        Answer::Accepted if is_renewed && is_newly_renewed() => Effect::Recreate,
+        Answer::Invalid | Answer::Malformed
+            if is_renewed && marks.force.is_some() && is_served() =>
+        {
+            Effect::Destroy
+        }
+        Answer::Invalid if is_forced && marks.is_restored => Effect::Recreate,
         Answer::Immutable if is_forced => Effect::Recreate,
         Answer::Invalid if is_forced => Effect::Destroy,
         _ if is_certain_refusal(&apply.verdict) => Effect::Refused,
+        _ if is_renewed && marks.force.is_some() && apply.differs() => Effect::Recreate,
         _ if apply.old.is_none() => Effect::Create,
         _ if apply.differs() && !is_idle(apply) => Effect::Update,
         _ => Effect::Nothing,

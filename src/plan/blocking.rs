@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Apply, ClusterPlan, Lag, Search, UnitPlan, order};
+use super::{Apply, ClusterPlan, Lag, Search, UnitPlan, order, waves};
 use crate::fleet::{Cluster, Need, Object, OnRefusal, Unit, cycles};
 use crate::kube::ObjectId;
 use crate::text::{HashMap, HashSet, Text};
@@ -14,6 +14,10 @@ pub enum Block<'a> {
     Encrypted(&'a Object),
     /// The server refuses this object. Earlier stages are still applied.
     Refused(&'a Object),
+    /// The same, but the rest of its own stage is applied and pruned too.
+    Fails(&'a Object),
+    /// This object is turned down before anything is applied.
+    Rejected(&'a Object),
     /// A fault in this unit stops its parent or one of its dependencies.
     WaitsFor(&'a Unit),
     Suspended,
@@ -27,6 +31,9 @@ impl<'a> Block<'a> {
     pub fn holds_back(&self, object: &Object) -> bool {
         match self {
             Self::Refused(refused) => object.marks.stage >= refused.marks.stage,
+            Self::Fails(refused) => {
+                object.marks.stage > refused.marks.stage || object.id == refused.id
+            }
             _ => true,
         }
     }
@@ -39,9 +46,9 @@ impl<'a> Block<'a> {
     /// What this block of `unit` is to those that wait for it.
     pub fn seen_from_behind(self, unit: &'a Unit) -> Self {
         match self {
-            Self::BuildFails | Self::Encrypted(_) | Self::Refused(_) => Self::WaitsFor(unit),
             Self::Suspended => Self::Paused(unit),
             Self::WaitsFor(_) | Self::Paused(_) | Self::Stalled => self,
+            _ => Self::WaitsFor(unit),
         }
     }
 }
@@ -94,6 +101,9 @@ pub fn mark_bereft(cluster: &mut ClusterPlan) {
 fn own_block<'a>(unit: &'a Unit, applies: &[Apply<'a>]) -> Option<Block<'a>> {
     if unit.render.failure().is_some() {
         return Some(Block::BuildFails);
+    }
+    if unit.policy.on_refusal == OnRefusal::FinishesStage {
+        return waves::block(unit, applies);
     }
     let encrypted = unit
         .render

@@ -3,7 +3,7 @@
 use super::blocking::Blocked;
 use super::order::runs_after;
 use super::pairing::Context;
-use crate::fleet::{Cluster, Object, Switch, Unit};
+use crate::fleet::{Cluster, Marks, Object, Switch, Unit};
 use crate::repo::Origin;
 
 /// Keeps the work linear where thousands of units apply one Namespace.
@@ -76,7 +76,8 @@ impl<'a> Pruner<'_, 'a> {
     pub fn fate(&self, object: &Object) -> Fate<'a> {
         let owners = self.context.owners_in_head(self.unit, object).iter();
         let mut heirs = owners.filter(|(unit, _)| unit.name != self.unit.name).peekable();
-        let protection = object.marks.keep;
+        let Marks { keep, keep_from_pruning, keep_from_removal, .. } = object.marks;
+        let protection = keep.or(self.ordered_by.map_or(keep_from_removal, |_| keep_from_pruning));
         if !self.unit.is_deployed() {
             return match protection {
                 _ if heirs.any(|(unit, _)| !self.had(unit, object)) => Fate::HandedOver,

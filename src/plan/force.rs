@@ -21,7 +21,7 @@ impl<'a> UnitPlan<'a> {
         };
         let own = self.applies.iter().filter(is_forced).map(move |apply| {
             let when = match self.block {
-                Some(Block::Refused(refused))
+                Some(Block::Refused(refused) | Block::Fails(refused))
                     if apply.object.marks.stage <= refused.marks.stage =>
                 {
                     When::Next

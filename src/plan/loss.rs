@@ -27,7 +27,7 @@ pub enum Loss {
 pub fn classify<'a>(cluster: &mut ClusterPlan<'a>, stateful: Stateful) {
     let Some(base) = cluster.base else { return };
     for plan in &mut cluster.units {
-        plan.is_wiped = is_wiped(plan);
+        plan.is_wiped = is_wiped(plan) && has_more_than_definitions(base, plan);
     }
     let wiped = cluster.units.iter().filter(|plan| plan.is_wiped);
     let wiped: HashSet<&ObjectId> = wiped.filter_map(|plan| plan.unit.id()).collect();
@@ -72,6 +72,14 @@ fn is_wiped(plan: &UnitPlan) -> bool {
     })
 }
 
+/// A unit that only defines others loses nothing unless one of those takes its objects along.
+fn has_more_than_definitions(base: &Cluster, plan: &UnitPlan) -> bool {
+    let mut children = plan.removals.iter().filter_map(|removal| base.unit_defined_by(&removal.id));
+    !plan.unit.policy.only_defines_units
+        || plan.removals.is_empty()
+        || children.any(|child| child.policy.prune_on_removal.may_be_on())
+}
+
 /// Deleting a HelmRelease that is suspended leaves its release installed.
 fn loses_data(Removal { id, object, .. }: &Removal, stateful: Stateful) -> bool {
     let is_suspended =
@@ -96,7 +104,11 @@ fn data_at_stake<'a>(
             return Some(&removal.id);
         }
         let is_child = |child: &&Unit| base.parent(child).is_some_and(|at| at.name == unit.name);
-        let objects = unit.render.objects.iter().filter(|object| object.marks.keep.is_none());
+        let objects = unit
+            .render
+            .objects
+            .iter()
+            .filter(|at| at.marks.keep.or(at.marks.keep_from_removal).is_none());
         for object @ Object { id, .. } in objects {
             if stateful.takes_data_along(object) {
                 return Some(id);

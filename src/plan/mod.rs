@@ -18,6 +18,7 @@ mod removal;
 mod servers;
 mod stale;
 mod stateful;
+mod waves;
 
 pub use absence::{Absence, Grounds, Search};
 pub use apply::{Apply, Effect};

@@ -34,6 +34,8 @@ pub struct EarlyRun<'a> {
 pub enum Lag<'a> {
     /// Its parent runs at the same time, and is normally the slower.
     Race,
+    /// The same, where either is as likely to be first.
+    OpenRace,
     /// It applies its own definition.
     OwnParent,
     /// This parent is blocked.
@@ -44,6 +46,11 @@ impl<'a> When<'a> {
     /// False only behind a fault. A unit that merely waits goes ahead once it runs.
     pub fn goes_ahead(self) -> bool {
         !matches!(self, Self::After(block) if block.is_fault())
+    }
+
+    /// Whether it goes ahead, and not just by chance.
+    pub fn is_sure(self) -> bool {
+        self.goes_ahead() && !matches!(self, Self::Early(Lag::OpenRace))
     }
 
     pub fn is_at_once(self) -> bool {
@@ -62,12 +69,13 @@ pub fn lag<'a>(base: &Cluster, old: &Unit, new: Option<&Unit>) -> Option<Lag<'a>
     if !old.policy.follows_commits || new.is_some_and(|new| new.definition == old.definition) {
         return None;
     }
+    let race = if old.policy.polls_alone { Lag::OpenRace } else { Lag::Race };
     match base.parent(old) {
-        Some(parent) => (!runs_after(base, old, parent)).then_some(Lag::Race),
+        Some(parent) => (!runs_after(base, old, parent)).then_some(race),
         None if old.render.objects.iter().any(|object| Some(&object.id) == old.id()) => {
             Some(Lag::OwnParent)
         }
-        None => Some(Lag::Race),
+        None => Some(race),
     }
 }
 

@@ -4,6 +4,7 @@ use super::blocking::Blocked;
 use super::fate::Pruner;
 use super::pairing::Context;
 use super::stale::{self, Stale};
+use super::waves;
 use super::{Apply, ClusterPlan, Doubt, EarlyRun, Effect, Fate, Lag, Loss, UnitPlan, When};
 use crate::fleet::{Object, Switch, Unit};
 use crate::kube::ObjectId;
@@ -34,6 +35,8 @@ pub struct Wipe<'a> {
     pub removed_by: Option<&'a Unit>,
     pub when: When<'a>,
     pub prune: Switch,
+    /// Why the repository does not prove that its definition is deleted.
+    pub doubt: Option<Doubt>,
 }
 
 impl Removal<'_> {
@@ -53,7 +56,7 @@ impl Removal<'_> {
 
     /// Whether the repository proves its fate.
     pub fn is_proven(&self) -> bool {
-        self.doubt.is_none() && self.prune != Switch::Unknown && self.when.goes_ahead()
+        self.doubt.is_none() && self.prune != Switch::Unknown && self.when.is_sure()
     }
 
     /// Of two runs that remove one object, the graver speaks.
@@ -120,11 +123,14 @@ fn run<'a>(
     let may_have_had_objects =
         old.failure().is_some() || old.is_built() && !(old.is_complete() && old.objects.is_empty());
     let is_emptied = may_have_had_objects && new.is_complete() && new.objects.is_empty();
-    Sweep {
-        removals: stale.into_iter().map(|stale| removal(stale, pruner, when)).collect(),
-        wipe: is_emptied.then_some(Wipe { removed_by: None, when, prune: pruner.prune }),
-        is_partly_unknown,
-    }
+    let is_held_back = is_emptied && pruner.unit.policy.never_empties;
+    let pruner = if is_held_back { Pruner { prune: Switch::Off, ..pruner } } else { pruner };
+    let mut removals: Vec<_> =
+        stale.into_iter().map(|stale| removal(stale, pruner, when)).collect();
+    waves::release(&mut removals);
+    let wipe =
+        is_emptied.then_some(Wipe { removed_by: None, when, prune: pruner.prune, doubt: None });
+    Sweep { removals, wipe, is_partly_unknown }
 }
 
 fn everything<'a>(pruner: Pruner<'_, 'a>, when: When<'a>) -> Sweep<'a> {
@@ -163,8 +169,9 @@ fn finalize_deleted_units<'a>(
     while let Some(parent) = pending.pop() {
         let by = cluster.units[parent].unit;
         let deleted = cluster.units[parent].deletions().filter(|_| by.target.is_empty());
-        let children = deleted.filter_map(|(id, when)| Some((base.unit_defined_by(id)?, when)));
-        for (child, when) in children.collect::<Vec<_>>() {
+        let children =
+            deleted.filter_map(|(id, when, doubt)| Some((base.unit_defined_by(id)?, when, doubt)));
+        for (child, when, doubt) in children.collect::<Vec<_>>() {
             if !finalized.insert((&child.name, when.is_at_once())) {
                 continue;
             }
@@ -178,7 +185,7 @@ fn finalize_deleted_units<'a>(
             };
             let prune = child.policy.prune_on_removal;
             let pruner = Pruner { unit: child, ordered_by: None, prune, context, blocked };
-            let wipe = Some(Wipe { removed_by: Some(by), when, prune });
+            let wipe = Some(Wipe { removed_by: Some(by), when, prune, doubt });
             let plan = &mut cluster.units[index];
             plan.add(Sweep { wipe, ..everything(pruner, when) });
             plan.applies.retain(|apply| apply.effect == Effect::Destroy || !when.goes_ahead());
@@ -220,7 +227,7 @@ impl<'a> UnitPlan<'a> {
         });
         sweep.wipe = sweep.wipe.filter(|wipe| wipe.prune.may_be_on());
         // What a run that is sure to come first forgets, no later one prunes.
-        if !matches!(early.lag, Lag::Race) {
+        if !matches!(early.lag, Lag::Race | Lag::OpenRace) {
             let forgotten = sweep.removals.iter().filter(|removal| !removal.is_at_risk());
             let forgotten: HashSet<&ObjectId> = forgotten.map(|removal| &removal.id).collect();
             self.removals.retain(|removal| !forgotten.contains(&removal.id));
@@ -246,9 +253,13 @@ impl<'a> UnitPlan<'a> {
     }
 
     /// The same as [`Self::deleted`], with what waits behind a fault.
-    fn deletions(&self) -> impl Iterator<Item = (&ObjectId, When<'a>)> {
+    fn deletions(&self) -> impl Iterator<Item = (&ObjectId, When<'a>, Option<Doubt>)> {
         let pruned = self.removals.iter().filter(|at| at.fate.is_for_good() && at.is_likely());
-        let pruned = pruned.map(|removal| (&removal.id, removal.when));
-        pruned.chain(self.destroyed().map(|apply| (&apply.id, When::Next)))
+        let pruned = pruned.map(|removal| {
+            let by_hand = (removal.prune == Switch::Unknown).then_some(Doubt::Pruning);
+            let doubt = removal.doubt.filter(|doubt| *doubt == Doubt::Selection);
+            (&removal.id, removal.when, doubt.or(by_hand))
+        });
+        pruned.chain(self.destroyed().map(|apply| (&apply.id, When::Next, None)))
     }
 }

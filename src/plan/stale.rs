@@ -25,6 +25,10 @@ pub enum Doubt {
     Mark,
     /// The base does not build, so it may never have been applied.
     Past,
+    /// It stands for whatever something outside git selects, and the terms of that change.
+    Selection,
+    /// Nothing is known to prune the definition of its unit.
+    Pruning,
 }
 
 impl Doubt {
@@ -63,9 +67,20 @@ pub fn find<'a>(
         let doubt = changes_namespace.then_some(Doubt::Scope).or(of_parts);
         Some(Stale { object, successor: successor.map(|new| new.object), doubt })
     };
-    let distinct = namesakes::without_possible(&missing, created.iter().map(|new| new.object));
+    // One that stands for many takes the place of any that is no longer named.
+    let stands_for_many = |object: &Object| object.marks.is_possible && object.has_unknown_id();
+    let named = missing.iter().filter(|old| old.marks.is_possible && !old.has_unknown_id());
+    let wide = applies.iter().map(|apply| apply.object).filter(|new| stands_for_many(new));
+    let named = namesakes::without_possible(&named.copied().collect::<Vec<_>>(), wide);
+    let others = missing.iter().filter(|old| !old.marks.is_possible || old.has_unknown_id());
+    let candidates: Vec<&Object> = others.copied().chain(named).collect();
+    let distinct = namesakes::without_possible(&candidates, created.iter().map(|new| new.object));
     let is_name_unknown = distinct.len() < missing.len();
-    let stale: Vec<Stale> = distinct.into_iter().filter_map(judge).collect();
+    let gone: HashSet<_> = distinct.iter().map(|old| &old.id).collect();
+    let reselected = missing.iter().filter(|old| stands_for_many(old) && !gone.contains(&old.id));
+    let reselected =
+        reselected.map(|object| Stale { object, successor: None, doubt: Some(Doubt::Selection) });
+    let stale: Vec<Stale> = distinct.iter().copied().filter_map(judge).chain(reselected).collect();
     let is_doubted = stale.iter().filter_map(|stale| stale.doubt).any(|doubt| !doubt.is_slight());
     (stale, drops_unseen_part || is_name_unknown || is_doubted)
 }

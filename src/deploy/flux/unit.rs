@@ -66,6 +66,7 @@ impl Kustomization {
             needs_namespace: true,
             on_refusal: OnRefusal::Stops,
             ignore_file: Some(".sourceignore"),
+            ..Policy::default()
         }
     }
 

@@ -27,6 +27,8 @@ pub static WORDS: Words = Words {
     },
     refill: "Restore the resources, or delete the objects yourself. Turning `prune` on later will \
              not collect them.",
+    after_orphaning: "Nothing will update or delete it from now on. Delete it yourself if it \
+                      should go.",
     keep_object: KEEP_OBJECT,
     keep_data: KEEP_OBJECT,
     keep_when_emptied: "Restore the resources. To keep the objects running without them, first \

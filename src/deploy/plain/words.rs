@@ -20,6 +20,8 @@ pub static WORDS: Words = Words {
         )
     },
     refill: "Restore the resources, or remove the kustomization together with what applies it.",
+    after_orphaning: "Nothing will update or delete it from now on. Delete it yourself if it \
+                      should go.",
     keep_object: "Restore it, if it is still needed.",
     keep_data: "Restore it, or move its data before you merge.",
     keep_when_emptied: "Restore the resources.",

@@ -27,9 +27,27 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
                 "Keep the old value, or merge this when an interruption does no harm.",
             )
         };
+        let severity = if when.is_sure() { severity } else { severity.min(Severity::Warning) };
+        if let Some(renewal) = apply.object.marks.renewal {
+            let (will, object) = (will(reached, when), apply.id.in_words());
+            let message = format!(
+                "{will} delete {object} and create it again at every sync, changed or not. {effect}"
+            );
+            let draft =
+                reached.draft(message).at(renewal, "deletes it at every sync").severity(severity);
+            let draft = draft.about(apply.id.clone()).help(reached.unit.words.narrow_force);
+            return Some(if severity == Severity::Error {
+                draft.deleting(&apply.id)
+            } else {
+                draft
+            });
+        }
         let again = match reached.block {
             Some(Block::Refused(other)) if !returns => {
                 format!("not create it again while {} is refused", other.id.in_words())
+            }
+            _ if apply.effect == Effect::Recreate && apply.fails() => {
+                "create its old version again".to_owned()
             }
             _ => "create it again".to_owned(),
         };

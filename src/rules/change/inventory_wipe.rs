@@ -99,7 +99,8 @@ fn draft<'a>(
         true => removals.first().and_then(|first| first.doubt),
         false => None,
     };
-    let draft = draft.error_if(doubt.is_none() && wipe.when.goes_ahead()).deleting_from(unit);
+    let doubt = doubt.or(wipe.doubt);
+    let draft = draft.error_if(doubt.is_none() && wipe.when.is_sure()).deleting_from(unit);
     draft.falling(wipe.when, "prune").doubting(doubt)
 }
 

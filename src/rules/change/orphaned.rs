@@ -11,6 +11,9 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
         lost.removals.into_iter().map(move |(removal, edit)| {
             let Words { noun, actor, .. } = reached.unit.words;
             let why = match (removal.fate, reached.head) {
+                (Fate::Orphaned(Some(mark)), _) if mark.is_none() => {
+                    format!("{actor} never prunes objects of its kind")
+                }
                 (Fate::Orphaned(Some(_)), _) => {
                     format!("it is marked so that {actor} never prunes it")
                 }
@@ -23,10 +26,7 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
                     removal.id.in_words()
                 ))
                 .blaming(edit)
-                .help(
-                    "Nothing will update or delete it from now on. Delete it yourself if it \
-                     should go.",
-                )
+                .help(reached.unit.words.after_orphaning)
                 .about(removal.id.clone())
                 .detail(&removal.id)
         })

@@ -18,7 +18,12 @@ pub fn will(reached: Reached, when: When) -> String {
         When::After(Block::Stalled) => format!("the {noun} can run"),
         When::After(Block::WaitsFor(unit)) => format!("{} no longer fails", unit.title()),
         When::After(Block::BuildFails) => format!("the {noun} builds"),
-        When::After(Block::Refused(object) | Block::Encrypted(object)) => {
+        When::After(
+            Block::Refused(object)
+            | Block::Fails(object)
+            | Block::Rejected(object)
+            | Block::Encrypted(object),
+        ) => {
             format!("{} is accepted", object.id.in_words())
         }
     };
@@ -48,6 +53,10 @@ impl<'a> Draft<'a> {
             When::Early(Lag::Race) => format!(
                 "This is a race, which the old spec normally wins: the {noun} builds the commit \
                  before its parent has updated or deleted it."
+            ),
+            When::Early(Lag::OpenRace) => format!(
+                "This is a race: it happens if the {noun} builds the commit before its parent has \
+                 updated or deleted it."
             ),
             When::Early(Lag::OwnParent) => {
                 format!(
@@ -80,6 +89,10 @@ impl<'a> Draft<'a> {
                 "It is marked against pruning, but also never to be updated, so the mark counts \
                  only if it was applied before that."
             }
+            Doubt::Selection => {
+                "It stays only where the new settings select the same as the old, which is not known."
+            }
+            Doubt::Pruning => "That happens once someone prunes or deletes it, which git does not show.",
             Doubt::Past => "The base does not build, so git does not prove that it is live.",
         })
     }
