@@ -8,11 +8,16 @@ mod merge;
 mod not_checked;
 mod novelty;
 mod secret_text;
+mod selection;
+#[cfg(test)]
+mod tests;
+mod unseen;
 
 use std::sync::Arc;
 
 use self::locate::Locator;
 pub use self::merge::merge;
+use self::selection::Selection;
 pub use crate::deploy::as_applied;
 use crate::deploy::{self, Fleets};
 use crate::fleet::{Cluster, Fleet, Unit};
@@ -21,7 +26,7 @@ use crate::kube::{Crds, Precedents};
 use crate::kustomize::Documents;
 use crate::outcome::{Coverage, Outcome, UnitName};
 use crate::plan::{Plan, Request, Schemas, Stateful};
-use crate::repo::{Comparison, File, LineChanges, Snapshot, path};
+use crate::repo::{Comparison, File, LineChanges, Snapshot};
 use crate::rules::Subject;
 use crate::text::Text;
 
@@ -73,7 +78,9 @@ pub fn analyse(
     let crds = read_crds(&documents, &options.crds)?;
     let fleets = Fleets::load(comparison, &documents, &options.fleet)?;
     let lines = LineChanges::new(comparison);
-    let filter = |_: &Cluster, unit: &Unit| is_selected(unit, &options.paths, &lines);
+    let sides = fleets.base.iter().chain([&fleets.head]);
+    let selection = Selection::new(sides, &options.paths, &lines);
+    let filter = |cluster: &Cluster, unit: &Unit| selection.plans(cluster, unit);
     let stateful = Stateful(&options.stateful_kinds);
     let in_base = fleets.base.iter().flat_map(Fleet::units).flat_map(|unit| &unit.render.objects);
     let precedents = Precedents::new(in_base.map(|object| &object.node));
@@ -83,9 +90,12 @@ pub fn analyse(
 
     let subject = Subject { plan: &plan, lines: &lines, documents: &documents, stateful };
     let locator = Locator::new(&lines);
-    let claims = novelty::new_drafts(&subject, &request);
-    let findings = findings::settle(claims, &plan, &locator, &options.fleet);
-    let mut not_checked = not_checked::list(&plan, &findings, &locator, &documents);
+    let claims = novelty::new_drafts(&subject, &request, &selection);
+    let mut findings = findings::settle(claims, &plan, &locator, &options.fleet);
+    let mut unseen = unseen::findings(&subject, &selection, &findings, &locator);
+    unseen.retain(|finding| !options.fleet.excludes(finding.location.path()));
+    let mut not_checked = not_checked::list(&plan, &findings, &unseen, &locator);
+    findings.extend(unseen);
     not_checked.retain(|gap| !options.fleet.excludes(gap.location.path()));
     let mut outcome = Outcome {
         findings,
@@ -123,14 +133,6 @@ fn read_crds(documents: &Documents, files: &[Arc<File>]) -> Result<Arc<Crds>, Er
         );
     }
     Ok(Crds::installed(&crds).into())
-}
-
-/// Whether a unit reads, or is defined in, something under one of `paths`.
-fn is_selected(unit: &Unit, paths: &[Text], lines: &LineChanges) -> bool {
-    let is_defined_under =
-        |folder| lines.file(unit.origin).is_some_and(|file| path::is_within(&file.path, folder));
-    paths.is_empty()
-        || paths.iter().any(|folder| unit.render.reads_under(folder) || is_defined_under(folder))
 }
 
 fn coverage(plan: &Plan, comparison: &Comparison) -> Coverage {

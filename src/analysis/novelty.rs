@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 
+use super::selection::Selection;
 use crate::fleet::{Cluster, Fleet, Unit};
 use crate::kube::ObjectId;
 use crate::outcome::Severity;
@@ -12,9 +13,16 @@ use crate::text::{HashMap, HashSet};
 /// A draft, and the rule that wrote it.
 pub type Claim<'a> = (&'static Rule, Draft<'a>);
 
-pub fn new_drafts<'a>(subject: &Subject<'a>, request: &Request) -> Vec<Claim<'a>> {
+pub fn new_drafts<'a>(
+    subject: &Subject<'a>,
+    request: &Request,
+    selection: &Selection,
+) -> Vec<Claim<'a>> {
     let mut claims = run(subject, |_| true);
-    claims.retain(|(_, draft)| (request.filter)(draft.cluster, draft.unit) || draft.is_deletion);
+    claims.retain(|(_, draft)| match draft.is_deletion {
+        true => selection.reports_deletions(draft.cluster, draft.unit),
+        false => selection.reports(draft.cluster, draft.unit),
+    });
     let Some(base) = subject.plan.base.filter(|_| !claims.is_empty()) else { return claims };
 
     let old = OldFaults::find(subject, base, &claims, request);

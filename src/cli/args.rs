@@ -65,6 +65,9 @@ pub struct BuildArgs {
 
 #[derive(Debug, clap::Args)]
 pub struct ListArgs {
+    /// The list on stdout
+    #[arg(long, value_enum, default_value_t)]
+    pub format: super::list::Format,
     #[command(flatten)]
     pub head: HeadOptions,
     #[command(flatten)]

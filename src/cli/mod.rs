@@ -44,7 +44,7 @@ fn run(command: Command) -> Result<Status, Error> {
         },
         Command::List(args) => {
             let settings = Settings::of_head(&args.head, &args.fleet, &args.builder)?;
-            list::run(settings.comparison, &settings.config.options)
+            list::run(settings.comparison, &settings.config.options, args.format)
         }
         Command::CiBase(args) => ci_base::run(&args),
         Command::Explain(args) => explain::run(&args),

@@ -7,7 +7,7 @@ use super::renders::Renders;
 use super::{Job, Options};
 use crate::fleet::{Render, Unit};
 use crate::kustomize::{self, Documents, HelmOptions};
-use crate::repo::{Snapshot, path};
+use crate::repo::{Located, Snapshot, Tree, path};
 use crate::text::{HashSet, Text};
 
 #[derive(Clone, Copy)]
@@ -53,22 +53,30 @@ pub struct Reusable<'a> {
     changed: &'a BTreeSet<Text>,
     /// The changed files, and the folders that appear or vanish with them.
     stale: HashSet<&'a str>,
+    /// Both sides, if either has a link: a path may then lead elsewhere without being changed itself.
+    linked: Option<[&'a Snapshot; 2]>,
 }
 
 impl<'a> Reusable<'a> {
-    pub fn new(renders: &'a Renders, changed: &'a BTreeSet<Text>, sides: [&Snapshot; 2]) -> Self {
+    pub fn new(
+        renders: &'a Renders,
+        changed: &'a BTreeSet<Text>,
+        sides: [&'a Snapshot; 2],
+    ) -> Self {
         let mut stale: HashSet<&str> = changed.iter().map(Text::as_str).collect();
         for file in changed {
             let folders = path::folders_above(file);
             stale.extend(folders.take_while(|at| sides[0].entry(at) != sides[1].entry(at)));
         }
-        Self { renders, changed, stale }
+        let linked = sides.iter().any(|side| side.has_links()).then_some(sides);
+        Self { renders, changed, stale, linked }
     }
 
     pub fn holds(&self, render: &Render) -> bool {
-        // A changed link or submodule stands for every path through it.
+        // A changed submodule stands for every path through it.
         let is_stale = |read: &Text| {
             self.stale.contains(read.as_str())
+                || self.leads_to_change(read)
                 || path::folders_above(read).any(|folder| self.changed.contains(folder))
         };
         let was_edited = |folder: &Text| {
@@ -77,5 +85,11 @@ impl<'a> Reusable<'a> {
                 .any(|file| path::is_within(file, folder))
         };
         !render.reads.iter().any(is_stale) && !render.scans.iter().any(was_edited)
+    }
+
+    fn leads_to_change(&self, path: &str) -> bool {
+        let Some(sides) = self.linked else { return false };
+        let [before, after] = sides.map(|side| side.locate(path));
+        before != after || matches!(after, Ok(Located::File(file)) if self.changed.contains(&file))
     }
 }

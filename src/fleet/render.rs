@@ -177,10 +177,12 @@ impl Omission {
 
 impl From<Gap> for Omission {
     fn from(Gap { origin, reason, may_edit, cause }: Gap) -> Self {
-        let recipe = match cause {
-            GapCause::Remote(address) => Node::string(address, origin),
-            GapCause::Program | GapCause::Other => Node::null(origin),
+        let (recipe, paths) = match cause {
+            GapCause::Remote(address) => (Node::string(address, origin), Vec::new()),
+            GapCause::Program { settings, paths } => (settings, paths),
+            GapCause::Unavailable(path) => (Node::string(path.clone(), origin), vec![path]),
+            GapCause::Other => (Node::null(origin), Vec::new()),
         };
-        Self { origin, reason, may_edit, recipe, paths: Vec::new() }
+        Self { origin, reason, may_edit, recipe, paths }
     }
 }

@@ -126,6 +126,16 @@ impl Unit {
         self.settings.iter().find(|setting| setting.role == role)
     }
 
+    /// Its settings that `other` lacks, or has with another value.
+    pub fn settings_unlike(&self, other: &Unit) -> impl Iterator<Item = &Setting> {
+        self.settings.iter().filter(|ours| {
+            !other
+                .settings
+                .iter()
+                .any(|theirs| theirs.key == ours.key && theirs.value == ours.value)
+        })
+    }
+
     /// What to call it in a sentence.
     pub fn title(&self) -> String {
         let noun = self.words.noun;

@@ -58,7 +58,10 @@ impl<'a> Context<'a> {
             self.note_read(path.clone(), entry.origin)?;
             match self.open(entry, &path)? {
                 Ok(found) => return Ok(Some(found)),
-                Err(cause @ ReadError::Unavailable(_)) => gap(format!("`{entry}` {cause}")),
+                Err(cause @ ReadError::Unavailable(_)) => {
+                    let gap = gap(format!("`{entry}` {cause}"));
+                    return self.gap(gap, missing, GapCause::Unavailable(path)).map(|()| None);
+                }
                 Err(cause) => return Err(self.unreadable(entry, &path, &cause)),
             }
         };

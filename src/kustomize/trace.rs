@@ -96,12 +96,19 @@ pub struct Gap {
     pub cause: GapCause,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub enum GapCause {
     /// What is at this address was not fetched.
     Remote(Text),
     /// It takes `helm`, or a plugin, to make.
-    Program,
+    Program {
+        /// All that the kustomization says of it.
+        settings: Node,
+        /// The files and folders that the program may read.
+        paths: Vec<Text>,
+    },
+    /// This path is in a submodule, or comes from another source.
+    Unavailable(Text),
     Other,
 }
 

@@ -8,6 +8,8 @@ pub use change::{Action, Change, FieldChange};
 pub use finding::{Finding, Location, Related, Removal, Severity, UnitName, Waived, WaiverSource};
 pub use fingerprint::Fingerprints;
 
+use crate::text::HashSet;
+
 #[derive(Clone, Debug, Default)]
 pub struct Outcome {
     /// One for each object, until they are merged and sorted.
@@ -29,6 +31,14 @@ pub struct SettingsEdit {
     pub location: Location,
     /// What the earlier settings report, and the new ones do not, or take less seriously.
     pub silenced: Vec<Finding>,
+}
+
+impl Outcome {
+    /// What was not checked, less what a finding says already.
+    pub fn otherwise_not_checked(&self) -> Vec<NotChecked> {
+        let said: HashSet<&str> = self.findings.iter().map(|found| found.help.as_str()).collect();
+        self.not_checked.iter().filter(|gap| !said.contains(gap.reason.as_str())).cloned().collect()
+    }
 }
 
 /// Something that kcheck cannot know offline.

@@ -17,16 +17,25 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    /// A comparison of files given as paths and contents.
+    /// A comparison of files given as paths and contents. A content of `-> PATH` makes a link.
     #[cfg(any(test, fuzzing))]
     pub fn in_memory(base: Option<&[(&str, &str)]>, head: &[(&str, &str)]) -> Self {
         use super::{EntryKind, item::Source};
         let item = |&(path, text): &(&str, &str)| {
-            Item::new(path.into(), EntryKind::File, Source::Memory(text.into()))
+            let link = text.strip_prefix("-> ").map(|target| (EntryKind::Link, target));
+            let (kind, text) = link.unwrap_or((EntryKind::File, text));
+            Item::new(path.into(), kind, Source::Memory(text.into()))
         };
         // Of two entries for one path, the later counts.
         let items = |given: &[(&str, &str)]| given.iter().rev().map(item).collect();
         Self::new(base.map(items), items(head))
+    }
+
+    /// The changed paths below a folder, at any depth.
+    pub fn changed_under(&self, folder: &str) -> impl Iterator<Item = &Text> + use<'_> {
+        let prefix = if folder.is_empty() { Text::default() } else { format!("{folder}/").into() };
+        let from = self.changed.range(prefix.clone()..);
+        from.take_while(move |file| file.starts_with(prefix.as_str()))
     }
 
     pub(super) fn new(base: Option<Vec<Item>>, head: Vec<Item>) -> Self {

@@ -68,6 +68,11 @@ pub fn display(path: &str) -> &str {
     if path.is_empty() { "." } else { path }
 }
 
+/// Whether its name ends as that of a YAML file does, in the lower case that deployers look for.
+pub fn is_yaml(path: &str) -> bool {
+    path.ends_with(".yaml") || path.ends_with(".yml")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

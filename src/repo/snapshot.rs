@@ -24,6 +24,7 @@ pub struct Snapshot {
     files: Arc<Files>,
     sorted: Vec<Text>,
     places: HashMap<Text, Place>,
+    has_links: bool,
 }
 
 enum Place {
@@ -36,6 +37,7 @@ impl Snapshot {
     /// `items` are in the byte order of their paths.
     pub(super) fn new(files: Arc<Files>, items: Vec<Arc<Item>>) -> Self {
         let sorted: Vec<_> = items.iter().map(|item| item.path.clone()).collect();
+        let has_links = items.iter().any(|item| item.kind == EntryKind::Link);
         let mut places = HashMap::with_capacity_and_hasher(items.len() * 2, Default::default());
         places.insert(Text::default(), Place::Folder(0..sorted.len()));
         let mut previous = "";
@@ -48,7 +50,11 @@ impl Snapshot {
             places.insert(path.clone(), Place::Item(item));
             previous = path;
         }
-        Self { files, sorted, places }
+        Self { files, sorted, places, has_links }
+    }
+
+    pub fn has_links(&self) -> bool {
+        self.has_links
     }
 
     /// What is at `path` itself, with no link followed on the way.

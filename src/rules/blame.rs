@@ -151,17 +151,11 @@ impl Removals<'_> {
 
 /// The field by which a unit now builds something else.
 fn redefinition(lines: &LineChanges, old: &Unit, new: &Unit) -> Option<Blame> {
-    fn differing<'u>(ours: &'u Unit, theirs: &Unit) -> Option<&'u Setting> {
-        let is_shared = |setting: &Setting| {
-            let mut others = theirs.settings.iter();
-            others.any(|other| other.key == setting.key && other.value == setting.value)
-        };
-        ours.settings.iter().find(|setting| setting.role != Role::Images && !is_shared(setting))
-    }
-    if let Some(setting) = differing(new, old) {
+    let selects = |setting: &&Setting| setting.role != Role::Images;
+    if let Some(setting) = new.settings_unlike(old).find(selects) {
         return Some(Blame::new(setting.origin, "this changes what is built"));
     }
-    let Setting { key, origin, .. } = differing(old, new)?;
+    let Setting { key, origin, .. } = old.settings_unlike(new).find(selects)?;
     Some(Blame::new(lines.in_head(*origin)?, format!("`{key}` was set next to this line")))
 }
 

@@ -82,6 +82,8 @@ pub static RULES: &[Rule] = rules! {
     "dependency-cycle"   Error   graph::dependency_cycle::check,
     "duplicate-owner"    Warning graph::duplicate_owner::check,
 
+    // It is about what no rule could look at, so `analysis` makes these findings itself.
+    "unseen-change"      Note    |_| Vec::new(),
     // Only `waiver` knows which waivers were used, so it makes these findings itself.
     "unused-waiver"      Note    |_| Vec::new(),
 };

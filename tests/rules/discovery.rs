@@ -14,10 +14,7 @@ fn unbootstrapped() -> Tree {
 fn assert_cluster(tree: &Tree, heading: &str) {
     let list = tree.print(None, "list");
     assert_eq!(list.lines().next(), Some(heading), "{list}");
-    assert!(
-        list.ends_with("1 Flux cluster, 5 Kustomizations, 5 of them rendered in full.\n"),
-        "{list}"
-    );
+    assert!(list.ends_with("1 cluster, 5 Kustomizations, 5 of them rendered in full.\n"), "{list}");
     tree.check_all().finds(&[]);
 }
 
@@ -174,5 +171,7 @@ fn a_template_does_not_speak_for_the_cluster_that_it_points_at() {
 #[test]
 fn a_kustomization_that_no_known_cluster_applies_is_not_checked() {
     let base = shop().with("clusters/edge/web.yaml", flux_kustomization("web", "apps/web"));
-    base.change(|tree| tree.without("clusters/edge")).finds(&[]).leaves_unchecked("`entry-points`");
+    base.change(|tree| tree.without("clusters/edge"))
+        .finds(&["unseen-change note"])
+        .leaves_unchecked("`entry-points`");
 }

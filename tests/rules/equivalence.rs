@@ -47,9 +47,12 @@ fn edited() -> impl Strategy<Value = Tree> {
     subsequence(&EDITS, 0..8).prop_map(|edits| edits.iter().fold(shop(), |tree, edit| edit(tree)))
 }
 
-/// Each finding once for each of its units. `force-delete` needs both sides, so no full run has it.
+/// Each finding once for each of its units. Two rules need both sides, so no full run has them.
 fn faults(report: &Report) -> BTreeSet<(&str, &str, &str)> {
-    let findings = report.findings.iter().filter(|finding| finding.rule != "force-delete");
+    let findings = report
+        .findings
+        .iter()
+        .filter(|finding| !["force-delete", "unseen-change"].contains(&&*finding.rule));
     findings
         .flat_map(|finding| {
             finding.units.iter().map(|unit| (&*finding.rule, &*finding.message, &*unit.name))

@@ -12,3 +12,4 @@ mod rendering;
 mod report;
 mod scenarios;
 mod tree;
+mod unseen;

@@ -47,7 +47,7 @@ fn a_warning_that_becomes_an_error_is_new() {
 fn a_change_to_a_unit_that_still_does_not_build_is_not_checked() {
     let base = shop().without("apps/web/service.yaml");
     base.change(|tree| tree.replacing("apps/web/deployment.yaml", "1.0.0", "2.0.0"))
-        .finds(&[])
+        .finds(&["unseen-change note apps/web/deployment.yaml:16"])
         .leaves_unchecked("still does not");
 }
 

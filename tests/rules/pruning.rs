@@ -164,7 +164,7 @@ fn objects_that_a_remote_base_may_supply_do_not_look_deleted() {
     };
     shop()
         .change(remote)
-        .finds(&["prune-stateful warning"])
+        .finds(&["prune-stateful warning", "unseen-change note"])
         .says("shop/photos")
         .plans(&[])
         .leaves_unchecked("not checked in full");
@@ -180,7 +180,7 @@ fn a_remote_base_that_stays_the_same_hides_no_deletion() {
     base.change(|tree| {
         drop_claim(tree).replacing("apps/catalog/kustomization.yaml", "ref=v1", "ref=v2")
     })
-    .finds(&["prune-stateful warning"]);
+    .finds(&["prune-stateful warning", "unseen-change note"]);
 }
 
 #[test]
@@ -197,8 +197,8 @@ fn a_kustomization_that_outlives_its_definition_still_prunes() {
 fn children_that_an_old_failure_hides_are_not_checked() {
     let base = shop().with("clusters/prod/values.yaml", "a: b");
     base.change(drop_claim)
-        .finds(&["prune-stateful warning"])
-        .leaves_unchecked("the Kustomizations that it applies are not known");
+        .finds(&["prune-stateful warning", "unseen-change note", "unseen-change note"])
+        .leaves_unchecked("still does not");
 }
 
 #[test]
@@ -242,9 +242,12 @@ fn a_secret_that_an_operator_takes_over_does_not_dangle() {
             )
         })
     };
-    replace("ExternalSecret").finds(&["prune note"]);
-    replace("Till")
-        .finds(&["dangling-reference warning apps/web/deployment.yaml:17", "prune note"]);
+    replace("ExternalSecret").finds(&["prune note", "unseen-change note"]);
+    replace("Till").finds(&[
+        "dangling-reference warning apps/web/deployment.yaml:17",
+        "prune note",
+        "unseen-change note",
+    ]);
 }
 
 #[test]
@@ -296,7 +299,7 @@ fn a_job_that_expires_holds_up_its_change_only_for_a_while() {
 fn a_deletion_that_cannot_be_known_is_never_silent() {
     let remote =
         shop().appending("apps/catalog/kustomization.yaml", "  - https://example.com/all.yaml");
-    remote.to(&shop()).finds(&[]).leaves_unchecked("not checked in full");
+    remote.to(&shop()).finds(&["unseen-change note"]).leaves_unchecked("not checked in full");
 
     let elsewhere = shop().setting("catalog", "kubeConfig: {secretRef: {name: old}}");
     elsewhere

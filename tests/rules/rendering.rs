@@ -144,7 +144,11 @@ fn flux_renders_no_chart() {
         .change(chart)
         .finds(&["build-failed error apps/web/kustomization.yaml:6"])
         .says("HelmRelease");
-    shop().without("clusters").change(chart).finds(&[]).leaves_unchecked("--enable-helm");
+    shop()
+        .without("clusters")
+        .change(chart)
+        .finds(&["unseen-change note"])
+        .leaves_unchecked("--enable-helm");
 }
 
 #[test]

@@ -109,11 +109,10 @@ impl Report {
 
     #[track_caller]
     pub fn leaves_unchecked(self, text: &str) -> Self {
-        assert!(
-            self.not_checked.iter().any(|gap| gap.reason.contains(text)),
-            "no {text:?} in {:#?}",
-            self.not_checked
-        );
+        let unseen = self.findings.iter().filter(|finding| finding.rule == "unseen-change");
+        let listed = self.not_checked.iter().map(|gap| &gap.reason);
+        let reasons: Vec<_> = listed.chain(unseen.map(|finding| &finding.help)).collect();
+        assert!(reasons.iter().any(|reason| reason.contains(text)), "no {text:?} in {reasons:#?}");
         self
     }
 }

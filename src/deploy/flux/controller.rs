@@ -1,6 +1,6 @@
 //! kustomize-controller as a deployer: gathers what each Kustomization is rendered from.
 
-use super::postbuild::Variables;
+use super::postbuild::{Tables, Variables};
 use super::render::{Features, Inputs};
 use super::source::Sources;
 use super::{Builders, GROUP, Kustomization, Root, SOURCE_GROUP, versions};
@@ -13,6 +13,7 @@ pub struct Controller<'w, 'a, 's> {
     builders: &'w Builders<'a, 's>,
     root: &'w Root,
     sources: Sources<'w>,
+    tables: Tables,
     features: Features,
 }
 
@@ -22,7 +23,13 @@ impl<'w, 'a, 's> Controller<'w, 'a, 's> {
         let flux = side.options.flux_version.or(root.flux);
         let is_strict = root.strict_gate.unwrap_or(flux >= Some(Version(2, 9)));
         let sources = Sources::new(side, root, &builders.artifacts.ignore_files);
-        Self { builders, root, sources, features: Features { flux, is_strict } }
+        Self {
+            builders,
+            root,
+            sources,
+            tables: Tables::new(side.options),
+            features: Features { flux, is_strict },
+        }
     }
 }
 
@@ -39,12 +46,15 @@ impl<'w> Deployer<'w> for Controller<'w, '_, '_> {
         kustomization.is_guess = root.is_guess && root.node().shares(&definition.node);
 
         let builders = self.builders;
-        let may_hide_some = Inputs::may_hide_variables(&kustomization);
-        let options = builders.artifacts.side.options;
-        let variables = Variables::gather(&kustomization, lookups, options, may_hide_some);
+        let variables = Variables::gather(&kustomization, &mut self.tables, lookups);
         let artifact = self.sources.artifact_of(&kustomization, lookups);
+        let source = kustomization.source().filter(|_| artifact.is_err());
+        let source = source.and_then(|source| lookups.get(&source.id));
+        let address = |key| source.as_ref()?.get("spec")?.entry(key).cloned();
+        let foreign = ["url", "ref", "bucketName"].into_iter().filter_map(address).collect();
         let unit = kustomization.unit();
-        let inputs = Inputs { kustomization, artifact, variables, features: self.features };
+        let inputs =
+            Inputs { kustomization, artifact, foreign, variables, features: self.features };
         Some(Job::new(unit, inputs, move |inputs| builders.render(inputs)))
     }
 

@@ -35,6 +35,8 @@ pub struct Inputs {
     pub(super) kustomization: Kustomization,
     /// The files of its source, or why they cannot be known.
     pub(super) artifact: Result<Arc<Artifact>, Unavailable>,
+    /// The address and revision of a source whose files are not known.
+    pub(super) foreign: Vec<Entry>,
     pub(super) variables: Variables,
     pub(super) features: Features,
 }
@@ -53,14 +55,13 @@ impl PartialEq for Inputs {
             && (self.features, ours.is_guess) == (other.features, theirs.is_guess)
             && self.variables == other.variables
             && self.artifact == other.artifact
+            && self.foreign.iter().map(|at| &at.value).eq(other.foreign.iter().map(|at| &at.value))
     }
 }
 
-impl Inputs {
-    /// Whether variables could be substituted that the Kustomization does not show: it is a guess,
-    /// or its parent left one unresolved in a field that goes into the build.
-    pub(super) fn may_hide_variables(kustomization: &Kustomization) -> bool {
-        kustomization.is_guess || BUILD_FIELDS.iter().any(|key| kustomization.is_unknown(key))
+impl Kustomization {
+    pub(super) fn build_fields(&self) -> impl Iterator<Item = &Node> {
+        BUILD_FIELDS.iter().filter_map(|key| self.field(key))
     }
 }
 
@@ -70,8 +71,13 @@ pub(super) fn unrendered(inputs: &Inputs, field: &str, reason: String) -> Render
     let origin = spec.origin_of(field);
     let entry = |key: &&str| spec.node().get("spec")?.entry(key).cloned();
     let keys = BUILD_FIELDS.iter().chain(&["sourceRef", "postBuild"]);
-    let recipe = Node::map(keys.filter_map(entry).collect::<Vec<Entry>>(), origin);
-    Render::unrendered(Omission { origin, reason, may_edit: true, recipe, paths: Vec::new() })
+    let entries = keys.filter_map(entry).chain(inputs.foreign.iter().cloned());
+    let recipe = Node::map(entries.collect(), origin);
+    // The source may be this repository after all. A variable may stand for any folder there.
+    let written = spec.path();
+    let known = written.split_once("${").map_or(&*written, |(start, _)| path::parent(start));
+    let paths = Vec::from_iter((!known.is_empty()).then(|| known.into()));
+    Render::unrendered(Omission { origin, reason, may_edit: true, recipe, paths })
 }
 
 pub(super) struct Renderer<'a> {
@@ -98,6 +104,10 @@ impl Renderer<'_> {
         render.trace.reads.retain_mut(|read| {
             self.tree.repository_path(&read.path).map(|path| read.path = path).is_some()
         });
+        for omission in render.omissions.iter_mut() {
+            omission.paths =
+                omission.paths.iter().filter_map(|at| self.tree.repository_path(at)).collect();
+        }
         let reads = render.trace.reads.iter().map(|read| read.path.clone());
         render.reads =
             reads.chain(probed.iter().filter_map(|path| self.tree.repository_path(path))).collect();
@@ -180,7 +190,8 @@ impl Renderer<'_> {
     fn build(&self, folder: &str, edits: &Edits) -> Render {
         let mut notes = postbuild::Notes::default();
         let mut build = self.builder.build_edited(folder, edits);
-        let program = build.trace.gaps.iter().position(|gap| gap.cause == GapCause::Program);
+        let program =
+            build.trace.gaps.iter().position(|gap| matches!(gap.cause, GapCause::Program { .. }));
         if let Some(gap) = program.map(|index| build.trace.gaps.remove(index)) {
             let error = BuildError::new(gap.origin, "Flux runs neither `helm` nor plugins");
             build.result =
@@ -189,9 +200,8 @@ impl Renderer<'_> {
         let mut render = Render::of_build(build, |built| self.finish(built, &mut notes));
         render.remarks.extend(notes.remark(&self.inputs.kustomization));
         render.undefined = notes.undefined;
-        let defined = || self.inputs.variables.names();
         for UndefinedVariable { name, near, .. } in &mut render.undefined {
-            *near = nearest(name, defined()).map(Text::from);
+            *near = self.inputs.variables.nearest(name).map(Text::from);
         }
         if self.inputs.features.is_strict && !render.undefined.is_empty() && render.is_exact() {
             (render.state, render.objects) =

@@ -58,7 +58,34 @@ pub fn inflate(
     } else {
         not_rendered(String::new()).help("Pass --enable-helm to run `helm` for it.")
     };
-    cx.gap(gap, Missing::Objects, GapCause::Program).map(|()| Vec::new())
+    let cause = made_from(chart, globals, &cx.running.folder.path);
+    cx.gap(gap, Missing::Objects, cause).map(|()| Vec::new())
+}
+
+/// Where a chart is, if it is in the repository, as seen from its kustomization.
+fn chart_folder(
+    HelmChart { name, version, repo, .. }: &HelmChart,
+    globals: &HelmGlobals,
+) -> String {
+    let is_versioned = !version.is_empty() && !repo.is_empty();
+    let versioned = if is_versioned { format!("{name}-{version}/") } else { String::new() };
+    format!("{}/{versioned}{name}", globals.chart_home())
+}
+
+fn made_from(chart: &HelmChart, globals: &HelmGlobals, folder: &str) -> GapCause {
+    let files = || chart.additional_values_files.iter().chain([&chart.values_file]);
+    let texts = [&chart.name, &chart.version, &chart.repo, &chart.release_name, &chart.namespace];
+    let texts = texts.into_iter().chain([&chart.values_merge, &chart.kube_version]);
+    let texts = texts.chain([&chart.name_template]).chain(files()).chain(&chart.api_versions);
+    let flags = [chart.include_crds, chart.skip_hooks, chart.skip_tests, chart.devel];
+    let settings = (texts.map(|setting| Node::string(setting.text.clone(), setting.origin)))
+        .chain(flags.map(|flag| Node::string(flag.to_string(), chart.origin)))
+        .chain([Node::map(chart.values_inline.entries.clone(), chart.origin)]);
+    let files = files().filter(|file| !file.is_empty()).map(|file| path::join(folder, file));
+    GapCause::Program {
+        settings: Node::list(settings.collect(), chart.origin),
+        paths: files.chain([path::join(folder, &chart_folder(chart, globals))]).collect(),
+    }
 }
 
 struct Job<'j, 'a> {
@@ -122,13 +149,8 @@ impl Job<'_, '_> {
 
     /// The chart and, if it comes from the repository, the path of its values there.
     fn obtain(&mut self, globals: &HelmGlobals) -> Result<(Arc<Chart>, Option<Setting>), Stop> {
-        let HelmChart { name, version, repo, .. } = self.chart;
-        let versioned = if version.is_empty() || repo.is_empty() {
-            String::new()
-        } else {
-            format!("{name}-{version}/")
-        };
-        let written = format!("{}/{versioned}{name}", globals.chart_home());
+        let HelmChart { name, repo, .. } = self.chart;
+        let written = chart_folder(self.chart, globals);
         let local = path::join(&self.cx.running.folder.path, &written);
         self.cx.note_read(local.clone(), name.origin)?;
         match self.cx.locate(&local) {

@@ -188,7 +188,9 @@ impl IncludeWalk<'_> {
                 let error = self.cx.no_kustomization(folder, entry, &cause);
                 let is_gap = matches!(cause, ReadError::Unavailable(_));
                 return if is_gap {
-                    self.cx.gap(error, missing, GapCause::Other).map(|()| None)
+                    self.cx
+                        .gap(error, missing, GapCause::Unavailable(folder.path.clone()))
+                        .map(|()| None)
                 } else {
                     Err(error)
                 };

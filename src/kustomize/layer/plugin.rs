@@ -207,9 +207,9 @@ impl Plugin<'_> {
             (&self.0.id().gvk, self.0.node().entry("kind").map_or(self.0.origin(), Entry::origin));
         if !gvk.group.is_empty() || gvk.version != "builtin" {
             let message = format!("the plugin {} is a program, and kcheck runs none", self.0.id());
-            return cx
-                .gap(BuildError::new(origin, message), missing, GapCause::Program)
-                .map(|()| None);
+            let (settings, paths) = (self.0.node().clone(), vec![cx.running.folder.path.clone()]);
+            let cause = GapCause::Program { settings, paths };
+            return cx.gap(BuildError::new(origin, message), missing, cause).map(|()| None);
         }
         let role = if builtins == GENERATORS { "generator" } else { "transformer" };
         match builtins.iter().find(|builtin| **builtin == gvk.kind) {

@@ -44,7 +44,7 @@ pub fn findings(outcome: &Outcome, options: &Options) -> String {
     if options.is_before_commit {
         offer_commit(&mut page, &outcome.findings);
     }
-    page.not_checked(&outcome.not_checked);
+    page.not_checked(&outcome.otherwise_not_checked());
     page.gap();
     closing::asides(outcome).for_each(|aside| page.paragraph("", 0, &aside));
     let total = changes::total(&outcome.changes);

@@ -9,7 +9,7 @@ use escape::{block, code, prose};
 use super::excerpt::{Excerpt, Excerpts};
 use super::inert::defuse_commands;
 use super::{Options, changes, closing, uri, wording};
-use crate::outcome::{Finding, Location, Outcome, Severity, Waived, WaiverSource};
+use crate::outcome::{Finding, Location, NotChecked, Outcome, Severity, Waived, WaiverSource};
 use crate::waiver::OFFER;
 
 /// A comment holds 65,536 characters, and a job summary more. The rest is for headings, for the
@@ -34,7 +34,7 @@ pub fn findings(outcome: &Outcome, options: &Options) -> String {
         tail += &folded(&title, &plan::sections(&outcome.changes, PLAN_BUDGET));
     }
     tail += &waived(&outcome.waived, links);
-    tail += &not_checked(outcome, links);
+    tail += &not_checked(&outcome.otherwise_not_checked(), links);
 
     let mut excerpts = Excerpts::new(&outcome.secrets, SOURCE_WIDTH);
     let is_full = |at: usize| at < MOST_IN_FULL && outcome.findings[at].severity > Severity::Note;
@@ -56,7 +56,7 @@ pub fn plan(outcome: &Outcome, options: &Options) -> String {
     };
     text.extend(changes::errors(outcome).map(|errors| format!("\n{errors}\n")));
     text += &plan::sections(&outcome.changes, BUDGET - LIST_BUDGET);
-    text += &not_checked(outcome, Links(options.link_base.as_deref()));
+    text += &not_checked(&outcome.not_checked, Links(options.link_base.as_deref()));
     defuse_commands(&text)
 }
 
@@ -171,11 +171,11 @@ fn waived(waived: &[Waived], links: Links) -> String {
     list("Waived", waived.len(), entries)
 }
 
-fn not_checked(outcome: &Outcome, links: Links) -> String {
-    let entries = outcome.not_checked.iter().map(|gap| {
+fn not_checked(gaps: &[NotChecked], links: Links) -> String {
+    let entries = gaps.iter().map(|gap| {
         format!("- {} {}\n", links.to(&gap.location), prose(&wording::name(&gap.reason)))
     });
-    list("Not checked", outcome.not_checked.len(), entries)
+    list("Not checked", gaps.len(), entries)
 }
 
 fn list(title: &str, total: usize, entries: impl Iterator<Item = String>) -> String {

@@ -3,9 +3,11 @@
 mod grammar;
 mod operators;
 mod substitute;
+mod table;
 mod variables;
 
 pub(super) use substitute::{Notes, substitute};
+pub(super) use table::Tables;
 pub(super) use variables::Variables;
 
 /// Expands `text` as Flux does, with the variables that `lookup` knows.

@@ -7,7 +7,7 @@
 use std::collections::BTreeSet;
 
 use super::grammar::{self, BadExpression, Expansion};
-use super::variables::{BadName, Mode, Variables};
+use super::variables::{Mode, Variables};
 use crate::deploy::flux::{Kustomization, marks};
 use crate::deploy::unknown;
 use crate::fleet::{Object, Remark, UndefinedVariable};
@@ -48,7 +48,7 @@ pub fn substitute(object: &mut Object, variables: &Variables, notes: &mut Notes)
         unknown::mark(&mut object.node, &unknown::is_placeholder);
         return Ok(());
     }
-    if let Some(BadName { name, origin }) = &variables.bad_name {
+    if let Some((name, origin)) = variables.bad_name() {
         let help = "Use only letters, digits and `_`, or move this key to an object that \
                     `substituteFrom` does not name.";
         return Err(

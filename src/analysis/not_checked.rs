@@ -1,23 +1,21 @@
 //! What a run could not know, so that none of it passes for clean.
 
-mod unreached;
-
 use std::collections::BTreeMap;
 
 use super::locate::Locator;
 use super::name_of;
 use crate::fleet::{Remark, Switch};
 use crate::kube::Unchecked;
-use crate::kustomize::Documents;
 use crate::outcome::{Finding, NotChecked, Severity, UnitName};
 use crate::plan::{Apply, Block, Plan, Removal, UnitPlan};
 use crate::text::{HashSet, count, series};
 
+/// `unseen` are listed too, since a plan has no findings and these may be switched off.
 pub fn list(
     plan: &Plan,
     findings: &[Finding],
+    unseen: &[Finding],
     locator: &Locator,
-    documents: &Documents,
 ) -> Vec<NotChecked> {
     let errors = findings.iter().filter(|finding| finding.severity == Severity::Error);
     let spoken_of: HashSet<&UnitName> = errors.flat_map(|finding| &finding.units).collect();
@@ -30,8 +28,13 @@ pub fn list(
         );
         remarks.extend(reasons.map(|reason| Remark { origin: unit.unit.origin, reason }));
     }
-    remarks.extend(of_objects(plan.units().flat_map(|(_, unit)| &unit.applies)));
-    remarks.extend(unreached::remarks(plan, locator.lines.comparison, documents));
+    // With a base, an edit to any of these draws `unseen-change`.
+    if plan.base.is_none() {
+        remarks.extend(of_objects(plan.units().flat_map(|(_, unit)| &unit.applies)));
+    }
+    remarks.extend(of_removed_clusters(plan));
+    let said: HashSet<&str> = unseen.iter().map(|finding| finding.help.as_str()).collect();
+    remarks.retain(|remark| !said.contains(remark.reason.as_str()));
     remarks.sort_unstable();
     remarks.dedup();
     let located = |Remark { origin, reason }| {
@@ -42,8 +45,24 @@ pub fn list(
         NotChecked { location, reason }
     };
     let mut gaps: Vec<NotChecked> = remarks.into_iter().map(located).collect();
+    gaps.extend(unseen.iter().map(|finding| NotChecked {
+        location: finding.location.clone(),
+        reason: finding.help.clone(),
+    }));
     gaps.sort_by(|a, b| order(a).cmp(&order(b)));
     gaps
+}
+
+fn of_removed_clusters<'a>(plan: &'a Plan) -> impl Iterator<Item = Remark> + 'a {
+    let clusters = plan.base.iter().flat_map(|base| &base.clusters);
+    clusters.filter(|old| plan.head.counterpart(old).is_none()).filter_map(|old| {
+        let reason = format!(
+            "The entry point `{}` is gone. A cluster that still syncs it stops reconciling, and \
+             deletes nothing until its path is changed.",
+            old.name()?
+        );
+        Some(Remark { origin: old.units.first()?.origin, reason })
+    })
 }
 
 fn order(gap: &NotChecked) -> impl Ord {
@@ -56,10 +75,6 @@ fn of_unit(plan: &UnitPlan, is_silent: bool) -> impl Iterator<Item = String> {
     let failure = plan.head.and_then(|head| head.render.failure());
     let waiting = plan.removals.iter().filter(|removal| Removal::is_at_risk(removal)).count();
     let past = match failure {
-        Some(failure) if is_silent && plan.has_unknown_past => Some(format!(
-            "{title} did not build before this change and still does not ({failure}). `kcheck \
-             --all` shows where."
-        )),
         None if plan.has_unknown_past
             && plan.base.is_some_and(|base| base.render.failure().is_some()) =>
         {

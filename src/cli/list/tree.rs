@@ -1,34 +1,31 @@
-//! `kcheck list`: the clusters and units found, as a tree.
+//! A fleet as a tree of units.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use super::{Error, Status, output};
-use crate::analysis::{self, Options};
-use crate::fleet::{Cluster, Remark, State, Unit};
-use crate::kustomize::Documents;
-use crate::repo::{Comparison, Files, Tree, path};
+use crate::fleet::{Cluster, Fleet, Remark, State, Unit};
+use crate::repo::{Files, path};
 use crate::report;
 use crate::text::count;
 
-pub fn run(comparison: &Comparison, options: &Options) -> Result<Status, Error> {
-    let documents = Documents::default();
-    let fleet = output::with_progress(&options.fleet.helm, || {
-        analysis::head_fleet(&comparison.head, &documents, &options.fleet)
-    })?;
-    let mut page = Page { text: String::new(), files: comparison.head.files() };
+pub fn draw(fleet: &Fleet, files: &Files) -> String {
+    let mut page = Page { text: String::new(), files };
     for cluster in fleet.clusters.iter().filter(|cluster| !cluster.units.is_empty()) {
         page.cluster(cluster, fleet.has_clusters());
     }
-    fleet.remarks.iter().for_each(|remark| page.remark("", remark));
-    let clusters = fleet.clusters.iter().filter(|cluster| cluster.entry.is_some()).count();
+    let unknowns = fleet.omissions.iter().map(|omission| omission.remark());
+    unknowns.chain(fleet.remarks.iter().cloned()).for_each(|remark| page.remark("", &remark));
+    page.line(format_args!("{}", totals(fleet)));
+    report::inert(&page.text).to_string()
+}
+
+fn totals(fleet: &Fleet) -> String {
+    let mut by_noun: BTreeMap<&str, usize> = BTreeMap::new();
+    fleet.units().for_each(|unit| *by_noun.entry(unit.words.noun).or_default() += 1);
+    let units = by_noun.into_iter().map(|(noun, units)| format!("{}, ", count(units, noun)));
+    let clusters = count(fleet.clusters.iter().filter_map(Cluster::name).count(), "cluster");
     let whole = fleet.units().filter(|unit| unit.render.is_complete()).count();
-    let units = count(fleet.units().count(), "Kustomization");
-    page.line(format_args!(
-        "{}, {units}, {whole} of them rendered in full.",
-        count(clusters, "Flux cluster")
-    ));
-    output::print(report::inert(&page.text))?;
-    Ok(Status::Passed)
+    format!("{clusters}, {}{whole} of them rendered in full.", String::from_iter(units))
 }
 
 struct Page<'a> {
@@ -53,7 +50,7 @@ impl Page<'_> {
                 self.line(format_args!("Cluster {name}{versions} (inferred)"))
             }
             (Some(name), _) => self.line(format_args!("Cluster {name}{versions}")),
-            _ if has_clusters => self.line(format_args!("Not applied by Flux")),
+            _ if has_clusters => self.line(format_args!("Not applied by any cluster")),
             _ => self.line(format_args!("Kustomizations that no other includes")),
         }
         let mut children = vec![Vec::new(); cluster.units.len()];

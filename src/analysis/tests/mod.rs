@@ -1,0 +1,4 @@
+//! Invariants of the analysis, held against generated fleets and random edits to them.
+
+mod accounting;
+mod generated;

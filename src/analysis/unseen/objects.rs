@@ -1,0 +1,91 @@
+//! Edits to objects that are rendered, but could not be judged.
+
+use super::{Unseen, edit_in};
+use crate::fleet::{Need, Role, Unit};
+use crate::kube::{ObjectId, Unchecked};
+use crate::plan::{Apply, ClusterPlan, Effect, differences};
+use crate::repo::{LineChanges, Origin};
+use crate::rules::Subject;
+use crate::text::{HashMap, HashSet};
+
+const OUTSIDE_VARIABLE: &str = "The value holds a variable that is encrypted, or set outside the \
+                                repository. Give it under `variables` in .kcheck.yaml.";
+const ENCRYPTED_INPUT: &str = "Its variables or values come from this object, which is encrypted. \
+                               Give variables under `variables` in .kcheck.yaml.";
+
+pub(super) fn unseen(Subject { plan, lines, .. }: &Subject) -> Vec<Unseen> {
+    let mut unseen = Vec::new();
+    // One note for a file is enough to say that its custom resources have no schema.
+    let mut schemaless = HashSet::default();
+    for (cluster, unit) in plan.units() {
+        let changed = unit.applies.iter().filter(|at| at.effect != Effect::Nothing && !at.fails());
+        for apply in changed {
+            let of = |origin, reason: String| Unseen {
+                subject: apply.id.in_words(),
+                ..Unseen::of(cluster.head, unit.unit, origin, reason)
+            };
+            if let Some(reason) = unjudged(apply) {
+                let origin = edit_of(lines, apply);
+                let is_first =
+                    schemaless.insert((origin.file, &unit.unit.name, cluster.head.name()));
+                unseen.extend(is_first.then(|| of(origin, reason)));
+            } else if let Some(origin) = unknown_edit(lines, unit.unit, apply) {
+                unseen.push(of(origin, OUTSIDE_VARIABLE.into()));
+            }
+        }
+    }
+    unseen.extend(plan.clusters.iter().flat_map(|cluster| encrypted_inputs(lines, cluster)));
+    unseen
+}
+
+fn unjudged(apply: &Apply) -> Option<String> {
+    let kind = &apply.id.kind;
+    Some(match apply.verdict.not_checked.as_ref()? {
+        Unchecked::NoCrd => format!(
+            "No schema is known for {kind}, so only its metadata was checked. Pass its CRD with \
+             `--crds`."
+        ),
+        Unchecked::NoSchema => {
+            "No schema is known for this `apiVersion`, so only the metadata was checked.".into()
+        }
+        Unchecked::Unavailable(why) => format!("Only its metadata was checked, since {why}."),
+        Unchecked::Rule(why) => format!("A rule of the CRD for {kind} was not checked: {why}."),
+    })
+}
+
+/// The edited line that changes an object or, if it is new or none is found, the one that names it.
+fn edit_of(lines: &LineChanges, Apply { old, object, .. }: &Apply) -> Origin {
+    let fields = old.map_or(Vec::new(), |old| differences(&old.node, &object.node));
+    let mut places = fields.into_iter().filter_map(|(_, old, new)| Some(new.or(old)?.origin));
+    places.find(|origin| lines.touches(*origin)).unwrap_or(object.origin())
+}
+
+/// An edit that swaps one unknown part of a value for another, or for known text.
+fn unknown_edit(lines: &LineChanges, unit: &Unit, apply: &Apply) -> Option<Origin> {
+    unit.setting(Role::Variables).filter(|_| apply.object.encrypted.is_none())?;
+    let fields = differences(&apply.old?.node, &apply.object.node).into_iter();
+    let mut pairs = fields.filter_map(|(_, old, new)| old.zip(new));
+    let (_, new) = pairs.find(|(old, new)| {
+        let [before, after] = [old, new].map(|node| {
+            let text = node.as_scalar().filter(|scalar| scalar.unknown).map_or("", |at| &at.text);
+            text.split("${").skip(1).map(|rest| rest.split('}').next()).collect::<Vec<_>>()
+        });
+        before != after && lines.touches(new.origin)
+    })?;
+    Some(new.origin)
+}
+
+/// New ciphertext may hold any value, and so rename or spoil whatever uses it.
+fn encrypted_inputs(lines: &LineChanges, cluster: &ClusterPlan) -> Vec<Unseen> {
+    let applies = cluster.units.iter().flat_map(|unit| &unit.applies);
+    let edited = applies.filter(|at| at.effect == Effect::Update && at.object.encrypted.is_some());
+    let edited: HashMap<&ObjectId, &Apply> = edited.map(|apply| (&apply.id, apply)).collect();
+    let users = cluster.head.units.iter().take_while(|_| !edited.is_empty());
+    let unseen = |unit: &Unit| {
+        let apply = unit.awaited(Need::Values).find_map(|input| edited.get(&input.id))?;
+        let file = lines.file(apply.object.origin())?;
+        let origin = edit_in(lines, &file.path).or(apply.object.origin());
+        Some(Unseen::of(cluster.head, unit, origin, ENCRYPTED_INPUT))
+    };
+    users.filter_map(unseen).collect()
+}
