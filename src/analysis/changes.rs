@@ -1,6 +1,6 @@
 //! A plan as a flat list of what happens to each object.
 
-use super::{fields, name_of};
+use super::{fields, name_of, versions};
 use crate::fleet::{Cluster, Unit};
 use crate::kube::ObjectId;
 use crate::outcome::{Action, Change};
@@ -42,7 +42,8 @@ fn of_unit(cluster: &Cluster, plan: &UnitPlan, with_fields: bool) -> Vec<Change>
     let with_diff = |apply: &Apply, outcome| {
         let old = apply.old.filter(|_| with_fields);
         let fields = old.map_or(Vec::new(), |old| fields::changed(old, apply.object));
-        Change { fields, ..change(&apply.id, outcome) }
+        let versions = versions::among(&fields, apply.object);
+        Change { fields, versions, ..change(&apply.id, outcome) }
     };
     let applied = |apply, block| Some(with_diff(apply, of_apply(plan, apply, block)?));
     let forced = plan.forced().map(|forced| with_diff(forced.apply, of_force(plan, forced)));
@@ -164,5 +165,6 @@ fn change(
         action,
         cause,
         fields: Vec::new(),
+        versions: Vec::new(),
     }
 }

@@ -12,6 +12,7 @@ mod selection;
 #[cfg(test)]
 mod tests;
 mod unseen;
+mod versions;
 
 use std::sync::Arc;
 

@@ -136,6 +136,7 @@ impl Settings {
             link_base,
             root_prefix,
             is_before_commit,
+            diff: self.config.options.diff,
             ..report::Options::default()
         })
     }

@@ -30,6 +30,25 @@ pub struct Change {
     pub cause: Option<String>,
     /// What differs in an object that both sides have. Filled only when a diff was asked for.
     pub fields: Vec<FieldChange>,
+    pub versions: Vec<VersionChange>,
+}
+
+/// A changed field that says which version of something to run.
+#[derive(Clone, Debug)]
+pub struct VersionChange {
+    pub artifact: Artifact,
+    pub name: String,
+    /// An index into the change's `fields`.
+    pub field: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Artifact {
+    Chart,
+    Image,
+    /// A repository of manifests.
+    Source,
 }
 
 /// Values are YAML text, perhaps of several lines, with those of Secrets already hidden.

@@ -129,6 +129,10 @@ impl Location {
         Self { file: files.add(".", Vec::new()), range: 0..0, touched: false }
     }
 
+    pub fn is_root(&self) -> bool {
+        self.path() == "."
+    }
+
     pub fn path(&self) -> &str {
         &self.file.path
     }

@@ -4,7 +4,7 @@ mod change;
 mod finding;
 mod fingerprint;
 
-pub use change::{Action, Change, FieldChange};
+pub use change::{Action, Artifact, Change, FieldChange, VersionChange};
 pub use finding::{Finding, Location, Related, Removal, Severity, UnitName, Waived, WaiverSource};
 pub use fingerprint::Fingerprints;
 

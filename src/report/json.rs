@@ -4,7 +4,9 @@ use serde_json::{Value, json};
 
 use super::inert::inert_json;
 use super::{closing, wording};
-use crate::outcome::{Change, Finding, Location, NotChecked, Outcome, Severity, Waived};
+use crate::outcome::{
+    Change, Finding, Location, NotChecked, Outcome, Severity, VersionChange, Waived,
+};
 
 /// Raised only when a key is removed or changes its meaning.
 const VERSION: u32 = 1;
@@ -98,6 +100,10 @@ fn change(change: &Change) -> Value {
         "cause": change.cause,
         "fields": list(&change.fields, |field| {
             json!({"field": field.field.to_string(), "before": field.before, "after": field.after})
+        }),
+        "versions": list(&change.versions, |VersionChange { artifact, name, field }| {
+            let field = change.fields[*field].field.to_string();
+            json!({"artifact": artifact, "name": name, "field": field})
         }),
     })
 }

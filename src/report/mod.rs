@@ -21,6 +21,7 @@ mod wording;
 pub use human::diagnostic;
 pub use inert::inert;
 
+use crate::kube::ObjectId;
 use crate::outcome::{Location, Outcome};
 use crate::repo::{Origin, path};
 use crate::text::Text;
@@ -66,6 +67,8 @@ pub struct Options {
     pub root_prefix: Text,
     /// Whether a commit is about to be made, so that there is no message yet to hold a waiver.
     pub is_before_commit: bool,
+    /// Whether the changed fields were asked for.
+    pub diff: bool,
 }
 
 impl Options {
@@ -82,6 +85,7 @@ impl Default for Options {
             link_base: None,
             root_prefix: Text::default(),
             is_before_commit: false,
+            diff: false,
         }
     }
 }
@@ -98,6 +102,8 @@ pub struct Diagnostic<'a> {
 }
 
 pub fn findings(outcome: &Outcome, format: Format, options: &Options) -> String {
+    let named = if format == Format::Json { None } else { with_groups(outcome) };
+    let outcome = named.as_ref().unwrap_or(outcome);
     match format {
         Format::Human => human::findings(outcome, options),
         Format::Json => json::findings(outcome),
@@ -109,9 +115,26 @@ pub fn findings(outcome: &Outcome, format: Format, options: &Options) -> String 
 }
 
 pub fn plan(outcome: &Outcome, format: PlanFormat, options: &Options) -> String {
+    let named = if format == PlanFormat::Json { None } else { with_groups(outcome) };
+    let outcome = named.as_ref().unwrap_or(outcome);
     match format {
         PlanFormat::Human => human::plan(outcome, options),
         PlanFormat::Markdown => markdown::plan(outcome, options),
         PlanFormat::Json => json::plan(outcome),
     }
+}
+
+/// If two kinds have one name: the outcome with their groups in the names of their objects.
+fn with_groups(outcome: &Outcome) -> Option<Outcome> {
+    let found = outcome.findings.iter().flat_map(|finding| &finding.object);
+    let ambiguous =
+        ObjectId::ambiguous_kinds(outcome.changes.iter().map(|c| &c.object).chain(found));
+    let mut named = (!ambiguous.is_empty()).then(|| outcome.clone())?;
+    let found = named.findings.iter_mut().flat_map(|finding| &mut finding.object);
+    for id in named.changes.iter_mut().map(|change| &mut change.object).chain(found) {
+        if ambiguous.contains(&id.kind) {
+            *id = id.with_group();
+        }
+    }
+    Some(named)
 }

@@ -36,7 +36,7 @@ pub fn name(text: impl ToString) -> String {
 /// `path:line:column`, or nothing for the repository as a whole.
 pub fn place(location: &Location) -> String {
     let start = location.start();
-    if location.path() == "." {
+    if location.is_root() {
         return String::new();
     }
     format!("{}:{}:{}", name(location.path()), start.line, start.column)

@@ -10,5 +10,6 @@ mod fleet;
 mod formats;
 mod pre_commit;
 mod repo;
+mod review;
 mod secrets;
 mod waivers;

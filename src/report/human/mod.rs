@@ -44,12 +44,15 @@ pub fn findings(outcome: &Outcome, options: &Options) -> String {
     if options.is_before_commit {
         offer_commit(&mut page, &outcome.findings);
     }
+    if options.diff {
+        plan::write_changes(&mut page, &outcome.changes, options);
+    }
     page.not_checked(&outcome.otherwise_not_checked());
     page.gap();
     closing::asides(outcome).for_each(|aside| page.paragraph("", 0, &aside));
     let total = changes::total(&outcome.changes);
     if !total.is_empty() {
-        let hint = page.paint(DIM, "`kcheck plan` lists them.");
+        let hint = page.paint(DIM, if options.diff { "" } else { "`kcheck plan` lists them." });
         page.paragraph("", 0, &format!("Plan: {total}. {hint}"));
     }
     let worst = outcome.findings.iter().map(|finding| finding.severity).max();

@@ -1,31 +1,121 @@
-//! The plan as blocks of `diff`, which hosts colour by the first character of each line.
+//! The plan: a list of what it comes to, then blocks of `diff`, which hosts colour by the first
+//! character of each line.
 
-use super::escape::{block, code};
-use super::fit;
-use crate::outcome::{Action, Change};
-use crate::report::changes::{self, Step, Unit};
+use super::escape::{block, code, prose};
+use super::{fit, folded};
+use crate::outcome::{Action, Change, FieldChange};
+use crate::report::changes::{self, Edit, Edits, Step, Unit};
 use crate::report::wording;
+use crate::text::count;
 
-/// Every section, or as much as fits in `budget` bytes and a remark on the rest.
-pub fn sections(changes: &[Change], budget: usize) -> String {
-    let mut text = String::new();
-    let mut cut = 0;
-    for section in changes::sections(changes) {
-        let rows: Vec<_> = section.units.iter().flat_map(rows).collect();
-        let total = rows.len();
-        let title = format!("\n**{}**\n\n", section.title(code));
-        let room = if cut > 0 { 0 } else { budget.saturating_sub(text.len() + title.len()) };
-        let (lines, shown) = fit(rows.into_iter(), room);
-        if shown > 0 {
-            text.extend([title, block("diff", &lines)]);
+/// The most lines that each part of the overview has, so that all of it fits a screen.
+const MOST_CLUSTERS: usize = 10;
+const MOST_VERSIONS: usize = 12;
+const MOST_EDITS: usize = 6;
+
+/// Each part takes the bytes that it may have, and remarks on what it cuts.
+pub struct Plan<'a> {
+    changes: &'a [Change],
+    edits: Edits<'a>,
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(changes: &'a [Change]) -> Self {
+        Self { changes, edits: Edits::of(changes) }
+    }
+
+    /// `None` if nothing will be applied.
+    pub fn title(&self) -> Option<String> {
+        let total = Some(changes::total(self.changes)).filter(|total| !total.is_empty())?;
+        let cluster =
+            changes::only_cluster(self.changes).map(|name| format!(" on {}", prose(&name)));
+        Some(format!("Plan: {total}{}", cluster.unwrap_or_default()))
+    }
+
+    pub fn overview(&self, budget: usize) -> String {
+        let edits = self.edits.iter().filter(|edit| !edit.is_version).map(Edit::sentence);
+        let clusters = first(changes::by_cluster(self.changes), MOST_CLUSTERS, "more plan");
+        let effects = changes::whole_objects(self.changes)
+            .chain(first(changes::versions(self.changes), MOST_VERSIONS, "more version"))
+            .chain(first(edits.collect(), MOST_EDITS, "more changed field"));
+        let mut text = String::new();
+        for lines in [clusters, effects.collect()] {
+            let items = lines.iter().map(|line| format!("- {}\n", prose(line)));
+            let (items, shown) = fit(items, budget.saturating_sub(text.len()));
+            if shown > 0 {
+                let lead = if text.is_empty() { "" } else { "\n**What changes**\n" };
+                text += &format!("{lead}\n{items}");
+            }
         }
-        cut += total - shown;
+        text
     }
-    if cut > 0 {
-        text +=
-            &format!("\nNot shown: {cut} more lines of the plan; `kcheck plan` lists them all.\n");
+
+    pub fn deletions(&self, budget: usize) -> String {
+        self.sections(self.changes.iter().filter(|change| is_deletion(change)), budget)
     }
-    text
+
+    pub fn others(&self, budget: usize) -> String {
+        self.sections(self.changes.iter().filter(|change| !is_deletion(change)), budget)
+    }
+
+    /// The objects of each edit that the sections leave out, folded.
+    pub fn shared_edits(&self, budget: usize) -> String {
+        let shared: Vec<_> = self.edits.iter().filter(|edit| edit.is_shared).collect();
+        let entries = shared.iter().map(|edit| {
+            let diff = edit.needs_diff().then(|| field_rows(edit.sample)).into_iter().flatten();
+            let objects = edit.objects().map(|object| format!("  {object}\n"));
+            let total = objects.len();
+            // Half of the room is for the sentences and the diffs.
+            let (mut rows, shown) = fit(objects, budget / shared.len() / 2);
+            if shown < total {
+                rows += &format!("  … {}\n", count(total - shown, "more object"));
+            }
+            let rows: String = diff.chain([rows]).collect();
+            format!("\n{}\n\n{}", prose(&edit.sentence()), block("diff", &rows))
+        });
+        let (mut text, shown) = fit(entries, budget);
+        if shown < shared.len() {
+            text += &cut(&count(shared.len() - shown, "more equal change"));
+        }
+        folded("Equal changes, with their objects", &text)
+    }
+
+    fn sections(&self, changes: impl Iterator<Item = &'a Change>, budget: usize) -> String {
+        let mut text = String::new();
+        let mut left_out = 0;
+        for section in changes::sections(changes, &self.edits) {
+            let rows: Vec<_> = section.units.iter().flat_map(rows).collect();
+            let total = rows.len();
+            let title = format!("\n**{}**\n\n", section.title(code));
+            let room =
+                if left_out > 0 { 0 } else { budget.saturating_sub(text.len() + title.len()) };
+            let (lines, shown) = fit(rows.into_iter(), room);
+            if shown > 0 {
+                text.extend([title, block("diff", &lines)]);
+            }
+            left_out += total - shown;
+        }
+        if left_out > 0 {
+            text += &cut(&format!("{left_out} more lines of the plan"));
+        }
+        text
+    }
+}
+
+fn is_deletion(change: &Change) -> bool {
+    change.is_applied && change.action <= Action::Orphan
+}
+
+fn first(mut lines: Vec<String>, most: usize, noun: &str) -> Vec<String> {
+    if lines.len() > most {
+        let rest = lines.drain(most - 1..).count();
+        lines.push(format!("And {}, below", count(rest, noun)));
+    }
+    lines
+}
+
+fn cut(what: &str) -> String {
+    format!("\nNot shown: {what}; `kcheck plan --diff` lists them all.\n")
 }
 
 fn rows<'a>(unit: &'a Unit) -> impl Iterator<Item = String> + 'a {
@@ -42,7 +132,10 @@ fn step_rows<'a>(step: &'a Step) -> impl Iterator<Item = String> + 'a {
     };
     let (verb, object) = (changes::verb(step.action), wording::name(step.object));
     let cause = step.cause.map(|cause| format!(" ({})", wording::name(cause))).unwrap_or_default();
-    let fields = step.fields.iter().flat_map(changes::field_lines);
-    std::iter::once(format!("{sign} {verb:8} {object}{cause}\n"))
-        .chain(fields.map(|(tag, line)| format!("{tag}     {line}\n")))
+    let fields = step.fields.iter().flat_map(|field| field_rows(field));
+    std::iter::once(format!("{sign} {verb:8} {object}{cause}\n")).chain(fields)
+}
+
+fn field_rows(field: &FieldChange) -> impl Iterator<Item = String> {
+    changes::field_lines(field).into_iter().map(|(tag, line)| format!("{tag}     {line}\n"))
 }

@@ -132,6 +132,7 @@ fn flood(findings: usize, text: &str) -> Outcome {
     let mut changes = vec![one.changes[0].clone(); findings];
     for (at, change) in changes.iter_mut().enumerate() {
         change.unit.name = format!("unit-{at}").into();
+        change.fields[0].after = Some(at.to_string());
     }
     Outcome {
         waived: vec![one.waived[0].clone(); 100],
@@ -154,6 +155,18 @@ fn markdown_fits_a_comment_and_says_what_it_cut() {
             assert!(report.contains("more lines of the plan"));
         }
     }
+}
+
+#[test]
+fn findings_and_deletions_are_the_last_to_be_cut() {
+    let mut outcome = flood(3000, "word");
+    outcome.findings.truncate(100);
+    outcome.changes.extend((0..200).map(|at| {
+        change(unit("z", &format!("last-{at}")), Action::Delete, "Claim", &format!("data-{at}"))
+    }));
+    let report = render(&outcome, Format::Markdown);
+    assert!(report.contains("more lines of the plan") && !report.contains("more findings"));
+    assert_eq!(report.matches("- delete").count(), 200);
 }
 
 #[test]

@@ -84,6 +84,7 @@ pub fn change(unit: UnitName, action: Action, kind: &str, name: &str) -> Change 
         action,
         cause: None,
         fields: Vec::new(),
+        versions: Vec::new(),
     }
 }
 

@@ -14,7 +14,7 @@ spec:
       initContainers:
       containers:
         - name: worker
-          image: registry.example.com/worker:1.0.0
+          image: registry.example.com/worker:1.1.0
           envFrom:
             - configMapRef:
                 name: settings
