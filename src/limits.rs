@@ -73,6 +73,9 @@ pub const UNIT_DEPTH: usize = 64;
 /// Walks of one cluster in search of sources and variables that later units supply.
 pub const CLUSTER_WALKS: usize = 8;
 
+/// The new clusters that are compared with one whose folder is gone, to see whether it has moved.
+pub const MOVE_CANDIDATES: usize = 64;
+
 /// `${...}` expressions inside one another.
 pub const VARIABLE_NESTING: usize = 64;
 

@@ -33,6 +33,8 @@ pub fn list(
         remarks.extend(of_objects(plan.units().flat_map(|(_, unit)| &unit.applies)));
     }
     remarks.extend(of_removed_clusters(plan));
+    let reached = plan.clusters.iter().filter_map(|cluster| cluster.head.entry.as_ref());
+    remarks.extend(reached.filter_map(|entry| entry.other_revision.clone()));
     let said: HashSet<&str> = unseen.iter().map(|finding| finding.help.as_str()).collect();
     remarks.retain(|remark| !said.contains(remark.reason.as_str()));
     remarks.sort_unstable();
@@ -57,8 +59,8 @@ fn of_removed_clusters<'a>(plan: &'a Plan) -> impl Iterator<Item = Remark> + 'a 
     let clusters = plan.base.iter().flat_map(|base| &base.clusters);
     clusters.filter(|old| plan.head.counterpart(old).is_none()).filter_map(|old| {
         let reason = format!(
-            "The entry point `{}` is gone. A cluster that still syncs it stops reconciling, and \
-             deletes nothing until its path is changed.",
+            "The entry point `{}` is gone, so its cluster was taken to be retired. If it still \
+             runs, its root fails, while the rest goes on applying and pruning.",
             old.name()?
         );
         Some(Remark { origin: old.units.first()?.origin, reason })

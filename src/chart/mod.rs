@@ -18,6 +18,6 @@ pub use content::Chart;
 pub use folder::FolderError;
 pub use helm::{Helm, Options};
 pub use random::{RANDOM, copy_random, mark_random};
-pub use range::parse_version;
+pub use range::{holds, parse_version};
 pub use store::Address;
 pub use template::{Document, Job, Printed};

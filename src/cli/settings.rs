@@ -95,7 +95,7 @@ impl Settings {
         let mut config = with_options(Config::read(&comparison.head)?);
         let earlier = Config::before_edit(comparison).map(with_options);
         if let Some(earlier) = &earlier {
-            config.describe_base(earlier);
+            config.describe_base(earlier, &comparison.head);
         }
         Ok(Self { comparison, config, earlier, repository, host, head, base })
     }

@@ -45,6 +45,15 @@ impl Includes {
         Self { named, buildable }
     }
 
+    pub fn buildable(&self) -> &[Text] {
+        &self.buildable
+    }
+
+    /// Every file and folder that some kustomization names.
+    pub fn all_named(&self) -> HashSet<&Text> {
+        self.named.values().flatten().collect()
+    }
+
     /// The files and folders that the kustomization in `folder` names, if it has one.
     pub fn named_in(&self, folder: &str) -> Option<&[Text]> {
         self.named.get(folder).map(Vec::as_slice)
@@ -52,7 +61,7 @@ impl Includes {
 
     /// The kustomizations that no other includes, and one from each loop that nothing else reaches.
     pub fn roots(&self) -> Vec<Text> {
-        let included: HashSet<&Text> = self.named.values().flatten().collect();
+        let included = self.all_named();
         let mut roots: Vec<&Text> =
             self.buildable.iter().filter(|at| !included.contains(at)).collect();
         let unincluded = self.named.keys().filter(|folder| !included.contains(folder));

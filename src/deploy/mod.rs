@@ -7,6 +7,7 @@ mod fleets;
 mod flux;
 mod includes;
 mod lookups;
+mod operator;
 mod options;
 mod plain;
 mod renders;

@@ -107,9 +107,9 @@ impl Fleet {
             entries.flat_map(|(at, entry)| entry.identities().map(move |id| (id, at))).collect()
         });
         let wanted = [
+            Some(Identity::FormerFolder(entry.folder.clone())),
             Some(Identity::Folder(entry.folder.clone())),
             entry.former_folder.clone().map(Identity::Folder),
-            Some(Identity::FormerFolder(entry.folder.clone())),
             entry.declared_identity(),
         ];
         wanted.iter().flatten().find_map(|id| index.get(id)).map(|&at| &self.clusters[at])

@@ -60,7 +60,8 @@ pub enum Failure {
         path: Text,
         origin: Origin,
         why: Option<&'static str>,
-        near: Option<Text>,
+        /// Whole sentences, where there is more to say than to correct the path.
+        help: Option<String>,
     },
     /// Strict substitution met the variables in [`Render::undefined`].
     UndefinedVariables,

@@ -1,6 +1,9 @@
 //! Text as Go's standard library reads it, since every program that kcheck stands in for is Go.
 
+mod pattern;
 pub mod regex;
+
+pub use pattern::NamePattern;
 
 use base64::Engine;
 use base64::engine::{GeneralPurpose, general_purpose::PAD};

@@ -5,7 +5,7 @@ use crate::yaml::SyntaxError;
 
 pub(super) type Result<T, E = BuildError> = std::result::Result<T, E>;
 
-#[derive(Clone, Debug, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("{message}")]
 pub struct BuildError {
     pub kind: ErrorKind,

@@ -19,6 +19,8 @@ pub(super) struct Item {
     pub path: Text,
     pub kind: EntryKind,
     pub source: Source,
+    /// The outermost submodule that it is in.
+    pub submodule: Option<Text>,
     file: OnceLock<Result<Arc<File>, ReadError>>,
 }
 
@@ -45,7 +47,7 @@ pub(super) enum Source {
 
 impl Item {
     pub fn new(path: Text, kind: EntryKind, source: Source) -> Self {
-        Self { path, kind, source, file: OnceLock::new() }
+        Self { path, kind, source, submodule: None, file: OnceLock::new() }
     }
 
     /// What stands at `disk`. Anything but a link counts as a file: reading tells if it is not.

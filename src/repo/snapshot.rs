@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::item::Item;
 use super::{File, Files, Located, ReadError, Tree, path};
 use crate::limits;
-use crate::text::{HashMap, Text};
+use crate::text::{HashMap, HashSet, Text};
 
 const IN_SUBMODULE: ReadError =
     ReadError::Unavailable("is in a submodule whose commit is not checked out");
@@ -25,6 +25,7 @@ pub struct Snapshot {
     sorted: Vec<Text>,
     places: HashMap<Text, Place>,
     has_links: bool,
+    submodules: HashSet<Text>,
 }
 
 enum Place {
@@ -38,6 +39,14 @@ impl Snapshot {
     pub(super) fn new(files: Arc<Files>, items: Vec<Arc<Item>>) -> Self {
         let sorted: Vec<_> = items.iter().map(|item| item.path.clone()).collect();
         let has_links = items.iter().any(|item| item.kind == EntryKind::Link);
+        let closed =
+            items.iter().filter(|item| item.kind == EntryKind::Submodule).map(|item| &item.path);
+        let submodules = items
+            .iter()
+            .filter_map(|item| item.submodule.as_ref())
+            .chain(closed)
+            .cloned()
+            .collect();
         let mut places = HashMap::with_capacity_and_hasher(items.len() * 2, Default::default());
         places.insert(Text::default(), Place::Folder(0..sorted.len()));
         let mut previous = "";
@@ -50,7 +59,7 @@ impl Snapshot {
             places.insert(path.clone(), Place::Item(item));
             previous = path;
         }
-        Self { files, sorted, places, has_links }
+        Self { files, sorted, places, has_links, submodules }
     }
 
     pub fn has_links(&self) -> bool {
@@ -63,6 +72,13 @@ impl Snapshot {
             Place::Item(item) => item.kind,
             Place::Folder(_) => EntryKind::Folder,
         })
+    }
+
+    /// The outermost submodule that `path` is or lies in, whether or not it is checked out.
+    pub fn submodule_of<'a>(&self, path: &'a str) -> Option<&'a str> {
+        let mut outermost_first = path::folders_above(path).rev().chain([path]);
+        (!self.submodules.is_empty())
+            .then(|| outermost_first.find(|at| self.submodules.contains(*at)))?
     }
 
     /// The paths of all files, links and submodules below `folder`, at any depth, in byte order.

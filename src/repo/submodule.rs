@@ -28,6 +28,7 @@ pub(super) fn open(root: &Path, sides: &mut [&mut Vec<Item>]) {
         for (&(side, _), mut tree) in pins.iter().zip(trees) {
             for item in &mut tree {
                 item.path = format!("{path}/{}", item.path).into();
+                item.submodule = Some(path.clone());
             }
             sides[side].retain(|item| item.path != path);
             sides[side].extend(tree);

@@ -170,8 +170,8 @@ fn a_template_does_not_speak_for_the_cluster_that_it_points_at() {
 
 #[test]
 fn a_kustomization_that_no_known_cluster_applies_is_not_checked() {
-    let base = shop().with("clusters/edge/web.yaml", flux_kustomization("web", "apps/web"));
-    base.change(|tree| tree.without("clusters/edge"))
+    let base = shop().with("misc/web.yaml", flux_kustomization("other", "apps/web"));
+    base.change(|tree| tree.without("misc"))
         .finds(&["unseen-change note"])
         .leaves_unchecked("`entry-points`");
 }

@@ -1,6 +1,7 @@
 //! What kcheck makes of a change: each rule, the Flux model and the plan.
 
 mod architecture;
+mod clusters;
 mod discovery;
 mod equivalence;
 mod graph;
@@ -11,5 +12,6 @@ mod pruning;
 mod rendering;
 mod report;
 mod scenarios;
+mod sources;
 mod tree;
 mod unseen;

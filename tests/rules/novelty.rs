@@ -125,7 +125,7 @@ fn a_move_keeps_an_old_fault_old() {
         .change(|tree| {
             tree.replacing(sync, "/prod", "/live").moving("clusters/prod", "clusters/live")
         })
-        .finds(&[]);
+        .finds(&["path-not-found error"]);
     with_bad_worker()
         .without("clusters")
         .change(|tree| tree.moving("apps/worker", "apps/jobs"))

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Config, FILE_NAMES};
 use crate::outcome::{Finding, Location, Outcome, SettingsEdit, Waived, WaiverSource};
-use crate::repo::{Comparison, LineChanges, Tree};
+use crate::repo::{Comparison, LineChanges, Snapshot, Tree};
 use crate::text::{HashMap, HashSet};
 
 impl Config {
@@ -29,7 +29,7 @@ impl Config {
 
     /// Versions and variables describe the cluster, so where the change alters one, the base has
     /// the old value. One that is stated for the first time was true before, too.
-    pub fn describe_base(&mut self, earlier: &Self) {
+    pub fn describe_base(&mut self, earlier: &Self, head: &Snapshot) {
         let (earlier, now) = (&earlier.options.fleet, &self.options.fleet);
         let mut before = now.clone();
         before.kube_version = now.kube_version.map(|now| earlier.kube_version.unwrap_or(now));
@@ -39,6 +39,9 @@ impl Config {
         for (name, value) in &mut before.variables {
             *value = earlier.variables.get(name).unwrap_or(value).clone();
         }
+        // An entry point that the change moves has its old name in the base.
+        let gone = earlier.entry_points.iter().filter(|folder| head.entry(folder).is_none());
+        before.entry_points.extend(gone.filter(|_| !now.entry_points.is_empty()).cloned());
         self.options.fleet.for_base = Some(Box::new(before));
     }
 }

@@ -6,6 +6,8 @@ mod shape;
 #[cfg(test)]
 mod tests;
 
+use globset::GlobBuilder;
+
 use std::sync::Arc;
 
 use globset::GlobSet;
@@ -16,7 +18,7 @@ use super::{Error, paths};
 use crate::analysis;
 use crate::kube::Version;
 use crate::outcome::{Location, Severity, WaiverSource};
-use crate::repo::{File, ReadError, Snapshot, Tree};
+use crate::repo::{File, ReadError, Snapshot, Tree, path};
 use crate::text::Text;
 use crate::waiver::{Overrides, PathPattern, Target, Waiver, known_rule};
 use crate::yaml::{self, Dialect, Entry, Node};
@@ -88,7 +90,7 @@ impl Config {
         let (options, value) = (&mut self.options, &entry.value);
         let fleet = &mut options.fleet;
         match entry.key.as_str() {
-            "entry-points" => fleet.entry_points = list(value, |path| folder(path, head))?,
+            "entry-points" => fleet.entry_points = list(value, |path| entry_point(path, head))?,
             "sources" => {
                 fleet.sources = map(value, |Entry { key, value, .. }| {
                     let folder = (!value.is_null()).then(|| folder(value, head));
@@ -119,6 +121,21 @@ impl Config {
             key => unreachable!("{key} is among the keys, but has no meaning"),
         }
         Ok(())
+    }
+}
+
+/// A folder, or a glob that matches one.
+fn entry_point(node: &Node, head: &Snapshot) -> Result<Text, Fault> {
+    let pattern = relative_path(node)?;
+    if !path::is_glob(&pattern) || head.entry(&pattern).is_some() {
+        return folder(node, head);
+    }
+    let glob = GlobBuilder::new(&pattern).literal_separator(true).build();
+    let glob = glob.map_err(|error| Fault::at(node, format!("{error}.")))?.compile_matcher();
+    let mut folders = head.paths_under("").iter().flat_map(|file| path::folders_above(file));
+    match folders.any(|folder| glob.is_match(folder)) {
+        true => Ok(pattern),
+        false => Err(Fault::at(node, format!("{pattern} matches no folder."))),
     }
 }
 

@@ -2,8 +2,8 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::render::{Inputs, Renderer, unrendered};
-use super::source::{Artifact, ArtifactTree, IgnoreFiles, Unavailable};
+use super::render::{Inputs, Renderer, without_source};
+use super::source::{Artifact, ArtifactTree, IgnoreFiles};
 use crate::deploy::Side;
 use crate::fleet::Render;
 use crate::kustomize::{self, Builder};
@@ -41,7 +41,7 @@ impl<'a, 's> Builders<'a, 's> {
                 let documents = self.artifacts.side.documents;
                 Renderer { inputs, tree, builder: &builder, documents }.render()
             }
-            Err(Unavailable(reason)) => unrendered(inputs, "sourceRef", reason.clone()),
+            Err(cause) => without_source(inputs, cause),
         }
     }
 

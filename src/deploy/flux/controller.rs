@@ -2,12 +2,13 @@
 
 use super::postbuild::{Tables, Variables};
 use super::render::{Features, Inputs};
-use super::source::Sources;
-use super::{Builders, GROUP, Kustomization, Root, SOURCE_GROUP, versions};
+use super::source::{Sources, Unavailable};
+use super::versions::Release;
+use super::{Builders, GROUP, Kustomization, Root, versions};
 use crate::deploy::{Deployer, Job, Lookups};
-use crate::fleet::{Catalog, Definition, Object, Versions};
-use crate::kube::{ObjectId, Version};
-use crate::yaml::Node;
+use crate::fleet::{Catalog, Definition, Object, Unit, Versions};
+use crate::kube::Version;
+use crate::repo::path;
 
 pub struct Controller<'w, 'a, 's> {
     builders: &'w Builders<'a, 's>,
@@ -20,8 +21,9 @@ pub struct Controller<'w, 'a, 's> {
 impl<'w, 'a, 's> Controller<'w, 'a, 's> {
     pub fn new(builders: &'w Builders<'a, 's>, root: &'w Root) -> Self {
         let side = builders.artifacts.side;
-        let flux = side.options.flux_version.or(root.flux);
-        let is_strict = root.strict_gate.unwrap_or(flux >= Some(Version(2, 9)));
+        let flux = side.options.flux_version.map(Release::from).or(root.flux);
+        let is_strict =
+            root.strict_gate.unwrap_or(flux.is_some_and(|flux| flux.line >= Version(2, 9)));
         let sources = Sources::new(side, root, &builders.artifacts.ignore_files);
         Self {
             builders,
@@ -43,6 +45,10 @@ impl<'w> Deployer<'w> for Controller<'w, '_, '_> {
         let mut kustomization = Kustomization::new(&definition.node)?;
         kustomization.id = definition.id.clone();
         let root = &self.root.kustomization;
+        // A variable that only the cluster knows does not hide the folder in which its root was found.
+        if kustomization.id == root.id && kustomization.is_unknown("path") {
+            kustomization = kustomization.with_path(&root.path());
+        }
         kustomization.is_guess = root.is_guess && root.node().shares(&definition.node);
 
         let builders = self.builders;
@@ -52,32 +58,26 @@ impl<'w> Deployer<'w> for Controller<'w, '_, '_> {
         let source = source.and_then(|source| lookups.get(&source.id));
         let address = |key| source.as_ref()?.get("spec")?.entry(key).cloned();
         let foreign = ["url", "ref", "bucketName"].into_iter().filter_map(address).collect();
-        let unit = kustomization.unit();
+        let folders = match &artifact {
+            Ok(artifact) => artifact.folders_behind(&kustomization.path()),
+            Err(Unavailable::Unknown(_) | Unavailable::GeneratorFails(_)) => Vec::new(),
+            Err(_) => vec![path::join(&self.root.source_root, &kustomization.path())],
+        };
+        let unit = Unit { folders, ..kustomization.unit() };
         let inputs =
             Inputs { kustomization, artifact, foreign, variables, features: self.features };
         Some(Job::new(unit, inputs, move |inputs| builders.render(inputs)))
     }
 
-    fn catalogue(&self, Object { id, node, .. }: &Object, catalog: &mut Catalog) {
-        match (id.group.as_str(), id.kind.as_str()) {
-            (SOURCE_GROUP, _) => catalog.insert(id.clone(), node),
-            // Each of its outputs is a source, which it stands for.
-            ("source.extensions.fluxcd.io", "ArtifactGenerator") => {
-                for artifact in node.at(&["spec", "artifacts"]).map_or(&[][..], Node::items) {
-                    let name = artifact.text_at(&["name"]);
-                    let id = ObjectId::new(SOURCE_GROUP, "ExternalArtifact", &id.namespace, name);
-                    catalog.insert(id, node);
-                }
-            }
-            ("fluxcd.controlplane.io", "ResourceSet") => {
-                catalog.hides_units |= node.any_scalar(&|scalar| scalar.text.contains(GROUP));
-            }
-            _ => {}
+    fn catalogue(&self, object: &Object, catalog: &mut Catalog) {
+        self.sources.catalogue(object, catalog);
+        if object.id.is("fluxcd.controlplane.io", "ResourceSet") {
+            catalog.hides_units |= object.node.any_scalar(&|scalar| scalar.text.contains(GROUP));
         }
     }
 
     fn declare(&self, declared: &mut Versions) {
-        declared.flux = self.features.flux;
+        declared.flux = self.features.flux.map(|flux| flux.line);
         declared.kustomize = declared.kustomize.or(declared.flux.and_then(versions::kustomize_in));
     }
 }

@@ -1,5 +1,7 @@
 //! A Flux Kustomization object, read as its parent rendered it.
 
+use serde_json::json;
+
 use super::SOURCE_GROUP;
 use crate::fleet::Reference;
 use crate::kube::ObjectId;
@@ -26,6 +28,31 @@ impl Kustomization {
 
     pub(super) fn guess(node: Node) -> Self {
         Self { id: ObjectId::of(&node), node, is_guess: true }
+    }
+
+    /// The object that `flux bootstrap` and the operator make, in its source's namespace.
+    pub fn root(name: &str, source: &ObjectId, path: &str, origin: Origin) -> Node {
+        let object = json!({
+            "apiVersion": format!("{GROUP}/v1"),
+            "kind": "Kustomization",
+            "metadata": {"name": name, "namespace": source.namespace},
+            "spec": {
+                "force": false,
+                "interval": "10m",
+                "path": path,
+                "prune": true,
+                "sourceRef": {"kind": source.kind, "name": source.name},
+            },
+        });
+        Node::from_json(&object, origin)
+    }
+
+    pub(super) fn with_path(&self, path: &str) -> Self {
+        let mut own = self.clone();
+        if let Some(written) = own.node.get_mut("spec").and_then(|spec| spec.get_mut("path")) {
+            *written = Node::string(path, written.origin);
+        }
+        own
     }
 
     pub fn node(&self) -> &Node {

@@ -23,4 +23,4 @@ pub use kustomization::{GROUP, Kustomization};
 #[cfg(any(test, fuzzing))]
 pub use postbuild::expand_variables;
 pub use source::SOURCE_GROUP;
-pub use versions::kube_in;
+pub use versions::{Release, kube_in, strict_gate};

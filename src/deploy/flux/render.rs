@@ -6,10 +6,9 @@ use std::sync::Arc;
 use super::postbuild::{self, Variables};
 use super::scan::Scan;
 use super::source::{Artifact, ArtifactTree, Unavailable};
-use super::{Kustomization, marks};
+use super::{Kustomization, Release, marks};
 use crate::deploy::sops;
 use crate::fleet::{Failure, Object, Omission, Render, State, UndefinedVariable};
-use crate::kube::Version;
 use crate::kustomize::{BuildError, Builder, Built, Documents, Edits, GapCause, kustomization_in};
 use crate::repo::{Located, ReadError, Tree, path};
 use crate::text::{Text, nearest};
@@ -44,7 +43,7 @@ pub struct Inputs {
 /// What differs between installations of the controller.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Features {
-    pub flux: Option<Version>,
+    pub flux: Option<Release>,
     pub is_strict: bool,
 }
 
@@ -66,7 +65,7 @@ impl Kustomization {
 }
 
 /// The render of a Kustomization whose files are not known, for a reason that lies in `field`.
-pub(super) fn unrendered(inputs: &Inputs, field: &str, reason: String) -> Render {
+fn unrendered(inputs: &Inputs, field: &str, reason: String) -> Render {
     let spec = &inputs.kustomization;
     let origin = spec.origin_of(field);
     let entry = |key: &&str| spec.node().get("spec")?.entry(key).cloned();
@@ -78,6 +77,34 @@ pub(super) fn unrendered(inputs: &Inputs, field: &str, reason: String) -> Render
     let known = written.split_once("${").map_or(&*written, |(start, _)| path::parent(start));
     let paths = Vec::from_iter((!known.is_empty()).then(|| known.into()));
     Render::unrendered(Omission { origin, reason, may_edit: true, recipe, paths })
+}
+
+/// The render of a Kustomization that gets no files from its source.
+pub(super) fn without_source(inputs: &Inputs, cause: &Unavailable) -> Render {
+    let spec = &inputs.kustomization;
+    Render::failed(match cause {
+        Unavailable::Unknown(reason) => return unrendered(inputs, "sourceRef", reason.clone()),
+        Unavailable::GeneratorFails(error) => Failure::Build(BuildError::clone(error)),
+        Unavailable::NoSparseFolder(folder, origin) => Failure::PathNotFound {
+            path: folder.clone(),
+            origin: *origin,
+            why: Some(
+                "does not exist, so the source that lists it fails, and gets no further commit",
+            ),
+            help: Some(
+                "Take it out of `sparseCheckout`, and delete it only in a later change.".into(),
+            ),
+        },
+        Unavailable::Moved(new) => Failure::PathNotFound {
+            path: spec.path(),
+            origin: spec.origin_of("path"),
+            why: Some("has moved, but the cluster still syncs it, and so never reads its new path"),
+            help: Some(format!(
+                "Move it in two changes. First copy the folder to `{new}`, and set that path in both \
+                 copies. Delete the old folder once the cluster has applied that."
+            )),
+        },
+    })
 }
 
 pub(super) struct Renderer<'a> {
@@ -139,8 +166,9 @@ impl Renderer<'_> {
             Err(ReadError::Excluded(why)) => Some(why),
             Err(_) => None,
         };
-        let (origin, near) = (kustomization.origin_of("path"), near_folder(self.tree, folder));
-        let failure = Failure::PathNotFound { path: folder.clone(), origin, why, near };
+        let help = self.tree.near_folder(folder).map(|near| format!("Did you mean `{near}`?"));
+        let origin = kustomization.origin_of("path");
+        let failure = Failure::PathNotFound { path: folder.clone(), origin, why, help };
         Some(Render::failed(failure))
     }
 
@@ -182,7 +210,7 @@ impl Renderer<'_> {
             patches: kustomization.items("patches").to_vec(),
             components,
             images: kustomization.items("images").to_vec(),
-            merge_images: features.flux.is_none_or(|flux| flux >= Version(2, 9)),
+            merge_images: features.flux.is_none_or(|flux| flux >= Release::MERGES_IMAGES),
             build_metadata: kustomization.items("buildMetadata").to_vec(),
         })
     }
@@ -228,16 +256,4 @@ impl Renderer<'_> {
         object.encrypted.take_if(|_| marks::skips_decryption(&object.node));
         Ok(Some(Object { marks: marks::of(&object), ..object }))
     }
-}
-
-/// The existing folder that `missing` is a misspelling of.
-fn near_folder(tree: &dyn Tree, missing: &str) -> Option<Text> {
-    let mut found = Text::default();
-    for segment in missing.split('/') {
-        let names = tree.names(&found);
-        let names = || names.iter().map(Text::as_str);
-        let name = names().find(|name| *name == segment).or_else(|| nearest(segment, names()))?;
-        found = path::join(&found, name);
-    }
-    matches!(tree.locate(&found), Ok(Located::Folder(_))).then_some(found)
 }

@@ -28,7 +28,6 @@ impl Kustomization {
         };
         Unit {
             target: self.target(),
-            folders: vec![self.path()],
             policy: self.policy(),
             waits: self.waits(),
             settings: SETTINGS.into_iter().filter_map(setting).collect(),

@@ -5,9 +5,9 @@ use crate::rules::{Draft, Subject};
 
 pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
     let draft = |(reached, failure): (super::Reached<'a>, &Failure)| {
-        let Failure::PathNotFound { path, origin, near, why } = failure else { return None };
-        let help = match near {
-            Some(near) => format!("Did you mean `{near}`?"),
+        let Failure::PathNotFound { path, origin, help, why } = failure else { return None };
+        let help = match help {
+            Some(help) => help.clone(),
             None if why.is_some() => {
                 "Correct `spec.path`, or have the source include a folder there.".to_owned()
             }

@@ -1,120 +1,119 @@
 //! Clusters that no installer declares in git, worked out from the Kustomizations that are there.
+//!
+//! A Kustomization that nothing applies is far more often an app that is turned off than a cluster.
+//! So a candidate needs proof, or the place of a cluster. The largest are judged first, since they
+//! may apply the others.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::cmp::Reverse;
 
-use super::bootstrap;
-use super::evidence::{Evidence, Written};
-use super::root::{Root, default_source, source_root};
-use crate::deploy::Side;
-use crate::deploy::includes::Includes;
-use crate::kube::ObjectId;
-use crate::kustomize::kustomization_in;
-use crate::repo::{EntryKind, Origin, Tree, path};
-use crate::text::{HashMap, HashSet, Text};
+use super::candidate::{self, Candidate};
+use super::flux_files::FluxObjects;
+use super::graph::{Graph, Reached};
+use super::layout::{self, Layout};
+use super::proposal::{Grounds, Proposal, Proposer};
+use super::root::Root;
+use crate::repo::path;
+use crate::text::{HashSet, Text};
 
-pub fn entry_points(side: Side, evidence: &Evidence) -> Vec<Root> {
-    let local: Vec<Local> =
-        evidence.kustomizations().iter().filter_map(|at| Local::new(side, at)).collect();
-    if local.is_empty() {
-        return Vec::new();
+#[derive(Default)]
+pub struct Inferred {
+    pub roots: Vec<Root>,
+    /// They may be clusters, but too little says so. Each has the paths that no cluster uses.
+    pub lookalikes: Vec<(Root, Vec<Text>)>,
+}
+
+/// `strays` are files that declare a cluster in some other folder than their own.
+pub fn beside(graph: &Graph, declared: &[Root], strays: &[&Text]) -> Inferred {
+    let mut known = Known { graph, reached: Reached::default(), layout: Layout::default() };
+    let uses = |root| graph.reach(root, &FluxObjects::default(), &mut known.reached);
+    let uses: Vec<_> = declared.iter().map(uses).collect();
+    let mut candidates = candidate::all(graph, &known.reached);
+    if candidates.is_empty() {
+        return Inferred::default();
     }
-    let includes = Includes::read(side);
-    let mut appliers: HashMap<&str, Vec<&Local>> = HashMap::default();
-    local.iter().for_each(|found| appliers.entry(&found.folder).or_default().push(found));
-    let named =
-        includes.reach(local.iter().filter(|at| !at.contains_itself()).map(|at| &at.folder));
-    let is_applied_by_another = |found: &Local| {
-        let file = &found.written.file;
-        let folders = path::folders_above(file);
-        let mut appliers = folders.filter_map(|folder| appliers.get(folder)).flatten();
-        named.contains(file) || appliers.any(|other| other.folder != found.folder)
-    };
-    let tops: Vec<&Local> = local.iter().filter(|found| !is_applied_by_another(found)).collect();
-
-    let applies_itself = |found: &&&Local| {
-        found.contains_itself()
-            && (kustomization_in(side.snapshot, &found.folder).is_none()
-                || includes.reach([&found.folder]).contains(&found.written.file))
-    };
-    let as_root = |found: &&Local| {
-        Some(Root { is_inferred: true, ..bootstrap::with_neighbours(side, found.written)? })
-    };
-    let roots: Vec<_> = tops.iter().filter(applies_itself).filter_map(as_root).collect();
-    if !roots.is_empty() {
-        return roots;
+    declared.iter().zip(uses).for_each(|(root, uses)| known.place(root, &uses));
+    if !declared.is_empty() || !candidates.iter().all(|at| layout::is_shelved(&at.folder)) {
+        candidates.retain(|candidate| !layout::is_shelved(&candidate.folder));
     }
 
-    let kustomizations = includes.roots();
-    let reaches: Vec<(&Text, HashSet<&Text>)> =
-        kustomizations.iter().map(|root| (root, includes.reach([root]))).collect();
-    let mut folders = BTreeSet::new();
-    let mut by_hand = Vec::new();
-    for top in &tops {
-        let includers = reaches.iter().filter(|(_, reach)| reach.contains(&top.written.file));
-        let includers: Vec<&str> = includers.map(|(root, _)| root.as_str()).collect();
-        let beside = path::parent(&top.written.file);
-        match includers.is_empty() {
-            // Syncing this folder would apply the Kustomization's files twice.
-            true if path::is_within(&top.folder, beside) => by_hand.extend(as_root(top)),
-            true => folders.extend([beside]),
-            false => folders.extend(includers),
+    let proposer = Proposer::new(graph);
+    let proposals = candidates.iter().filter_map(|at| Some((at, proposer.propose(at)?)));
+    let (proven, mut rest): (Vec<_>, Vec<_>) =
+        proposals.partition(|(_, proposal)| proposal.grounds == Grounds::Proof);
+    let has_firm_cluster = !declared.is_empty() || !proven.is_empty();
+    let mut roots = Vec::new();
+    for (candidate, proposal) in proven {
+        roots.extend(known.accept(candidate, proposal));
+    }
+    rest.retain(|(candidate, _)| !known.reached.contains(candidate.anchor()));
+    rest.sort_by_cached_key(|(candidate, proposal)| {
+        let size = uses_of(graph, candidate, proposal, &mut Reached::default()).len();
+        (Reverse(size), candidate.folder.len())
+    });
+
+    let around_strays: HashSet<&str> =
+        strays.iter().flat_map(|at| path::folders_above(at)).collect();
+    let mut doubtful = Vec::new();
+    for (candidate, proposal) in rest {
+        let (folder, layout) = (candidate.folder.as_str(), &known.layout);
+        if known.reached.contains(candidate.anchor()) || around_strays.contains(folder) {
+            continue;
+        }
+        let has_place = layout.is_vacant_cluster_folder(folder)
+            || layout.is_like_a_cluster(folder, &candidate.names());
+        let is_app = !has_place && layout.is_among_apps(folder);
+        if has_place || (!is_app && (proposal.grounds == Grounds::Name || !has_firm_cluster)) {
+            roots.extend(known.accept(candidate, proposal));
+        } else if !is_app {
+            doubtful.push((candidate, proposal));
         }
     }
-    let is_scanned = |folder: &str| kustomization_in(side.snapshot, folder).is_none();
-    let is_nested = |folder: &str| {
-        path::folders_above(folder).any(|outer| folders.contains(outer) && is_scanned(outer))
+    let lookalike = |(candidate, mut proposal): (&Candidate, Proposal)| {
+        let mut uses = uses_of(graph, candidate, &proposal, &mut known.reached);
+        uses.extend_from_slice(&candidate.files);
+        Some((proposal.roots.pop()?, uses))
     };
-    let outermost = folders.iter().filter(|folder| !is_nested(folder));
-    outermost.map(|folder| guess(side, evidence, folder)).chain(by_hand).collect()
+    Inferred { roots, lookalikes: doubtful.into_iter().filter_map(lookalike).collect() }
 }
 
-/// A cluster that syncs `folder`, from the source that most Kustomizations use for local paths.
-pub fn guess(side: Side, evidence: &Evidence, folder: &str) -> Root {
-    let mut votes: BTreeMap<(ObjectId, Text), usize> = BTreeMap::new();
-    for found in evidence.kustomizations().iter().filter_map(|written| Local::new(side, written)) {
-        let weight = if path::is_within(&found.written.file, folder) { 1 << 20 } else { 1 };
-        *votes.entry((found.source, found.source_root)).or_default() += weight;
-    }
-    let winner = votes.into_iter().max_by_key(|(_, votes)| *votes).map(|(source, _)| source);
-    let (source, root) = winner.unwrap_or_else(|| (default_source(), Text::default()));
-    let first = kustomization_in(side.snapshot, folder)
-        .or_else(|| side.snapshot.paths_under(folder).first().cloned());
-    let origin = first
-        .and_then(|file| side.snapshot.read(&file).ok())
-        .map_or(Origin::NONE, |file| file.origin(0..0));
-    let mut entry = Root::guessed(folder, source, root, origin);
-    bootstrap::read_versions(side, &path::join(folder, "flux-system"), &mut entry);
-    entry
+/// The clusters so far.
+struct Known<'a> {
+    graph: &'a Graph<'a>,
+    reached: Reached,
+    layout: Layout,
 }
 
-/// A Kustomization whose path is a folder of this repository.
-struct Local<'a> {
-    written: &'a Written,
-    source: ObjectId,
-    source_root: Text,
-    folder: Text,
-}
-
-impl<'a> Local<'a> {
-    fn new(side: Side, written: &'a Written) -> Option<Self> {
-        // Every repository has a root, so that path is no sign of being this one.
-        let synced = Some(written.kustomization.path()).filter(|path| !path.is_empty())?;
-        let mut source = written.kustomization.source()?.id;
-        if source.namespace.is_empty() {
-            source.namespace = default_source().namespace;
+impl Known<'_> {
+    fn accept(&mut self, candidate: &Candidate, proposal: Proposal) -> Vec<Root> {
+        for root in &proposal.roots {
+            let uses = self.graph.reach(root, built_by(candidate, root), &mut self.reached);
+            self.place(root, &uses);
         }
-        let source_root = source_root(side, &source, &synced, &written.file);
-        let folder = path::join(&source_root, &synced);
-        let exists = side.snapshot.entry(&folder) == Some(EntryKind::Folder);
-        (exists && source.kind != "ExternalArtifact").then_some(Self {
-            written,
-            source,
-            source_root,
-            folder,
-        })
+        proposal.roots
     }
 
-    fn contains_itself(&self) -> bool {
-        path::is_within(&self.written.file, &self.folder)
+    fn place(&mut self, root: &Root, uses: &[Text]) {
+        let applied = self.graph.written_in(&root.folder).kustomizations;
+        let names: Vec<Text> = applied.into_iter().map(|found| found.id.name).collect();
+        self.layout.add(&root.folder, &names, uses);
     }
+}
+
+fn uses_of(
+    graph: &Graph,
+    candidate: &Candidate,
+    proposal: &Proposal,
+    reached: &mut Reached,
+) -> Vec<Text> {
+    proposal
+        .roots
+        .iter()
+        .flat_map(|root| graph.reach(root, built_by(candidate, root), reached))
+        .collect()
+}
+
+/// The candidate's objects, if it is what `root` builds.
+fn built_by<'a>(candidate: &'a Candidate, root: &Root) -> &'a FluxObjects {
+    const NONE: &FluxObjects = &FluxObjects::NONE;
+    if path::is_within(&candidate.folder, &root.folder) { &candidate.objects } else { NONE }
 }

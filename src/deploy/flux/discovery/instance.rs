@@ -1,95 +1,59 @@
 //! Clusters run by the Flux Operator, whose root Kustomization is made from a FluxInstance.
 
-use serde_json::json;
-
-use super::evidence::Evidence;
-use super::root::{Root, root_kustomization};
+use super::flux_files::FluxFiles;
+use super::root::Root;
+use super::{layout, pattern};
 use crate::deploy::Side;
-use crate::deploy::flux::{Kustomization, SOURCE_GROUP, versions};
+use crate::deploy::flux::Kustomization;
+use crate::deploy::operator::Instance;
 use crate::kube::ObjectId;
-use crate::kustomize;
-use crate::repo::File;
-use crate::yaml::{self, Dialect, Node, Value};
+use crate::repo::path;
+use crate::text::Text;
 
-pub fn entry_points<'a>(side: Side<'a>, evidence: &'a Evidence) -> impl Iterator<Item = Root> + 'a {
-    let mut entries = Vec::new();
-    for file in &evidence.instance_files {
-        let mut instances = Vec::new();
-        for document in yaml::load(file, Dialect::Config).unwrap_or_default() {
-            collect(&document, true, &mut instances);
+pub fn roots(side: Side, files: &FluxFiles) -> Vec<Root> {
+    let mut roots = Vec::new();
+    for (file, objects) in files.not_excluded(side) {
+        for instance in &objects.instances {
+            let Some(found) = root(side, instance, file) else { continue };
+            let each = for_each_folder(side, files, instance, &found);
+            roots.extend(if each.is_empty() { vec![found] } else { each });
         }
-        entries.extend(instances.iter().filter_map(|instance| instance.entry_point(side, file)));
     }
     // Where a bootstrap script repeats the values, the copy that Flux itself applies is the fuller.
-    entries.sort_by_key(|entry| {
-        std::cmp::Reverse(
-            entry.kustomization.node().at(&["spec"]).map_or(0, |spec| spec.entries().len()),
-        )
+    roots.sort_by_key(|root| {
+        let spec = root.kustomization.node().get("spec");
+        std::cmp::Reverse(spec.map_or(0, |spec| spec.entries().len()))
     });
-    entries.into_iter()
+    roots
 }
 
-struct Instance {
-    spec: Node,
-    namespace: Option<Node>,
+pub fn root(side: Side, instance: &Instance, file: &Text) -> Option<Root> {
+    let made = instance.objects(side.snapshot);
+    let root = Root::declared(side, made.iter().find_map(Kustomization::new)?, file)?;
+    Some(Root {
+        source: made.into_iter().find(|object| ObjectId::of(object) == root.source_id),
+        flux: instance.flux_version(),
+        strict_gate: instance.strict_gate(),
+        instance: Some(instance.clone()),
+        ..root
+    })
 }
 
-/// Finds instances at any depth: in a HelmRelease, a ResourceSet, a values file or a ConfigMap.
-fn collect(node: &Node, may_be_text: bool, found: &mut Vec<Instance>) {
-    let is_instance = node.text_at(&["kind"]) == "FluxInstance";
-    let spec = node.get(if is_instance { "spec" } else { "instance" });
-    if let Some(spec) =
-        spec.filter(|spec| spec.at(&["sync", "path"]).or(spec.at(&["sync", "url"])).is_some())
-    {
-        let namespace = node.at(&["metadata", "namespace"]).filter(|_| is_instance).cloned();
-        return found.push(Instance { spec: spec.clone(), namespace });
+/// One instance serves several clusters where its path holds a variable.
+fn for_each_folder(side: Side, files: &FluxFiles, instance: &Instance, shared: &Root) -> Vec<Root> {
+    if !pattern::is_open(&shared.folder) || pattern::starts_open(&shared.folder) {
+        return Vec::new();
     }
-    match &node.value {
-        Value::Scalar(scalar) if may_be_text && scalar.text.contains("sync:") => {
-            let documents = yaml::load_text(&scalar.text, node.origin, Dialect::Config);
-            documents.iter().flatten().for_each(|document| collect(document, false, found));
-        }
-        Value::Scalar(_) => {}
-        Value::List(items) => items.iter().for_each(|item| collect(item, may_be_text, found)),
-        Value::Map(map) => {
-            map.entries.iter().for_each(|entry| collect(&entry.value, may_be_text, found))
-        }
-    }
-}
-
-impl Instance {
-    fn entry_point(&self, side: Side, file: &File) -> Option<Root> {
-        let sync = self.spec.get("sync")?;
-        let text = |key, default| {
-            Some(sync.text_at(&[key])).filter(|text| !text.is_empty()).unwrap_or(default)
-        };
-        let namespace = self.namespace.as_ref().and_then(Node::as_str).unwrap_or("flux-system");
-        let id = ObjectId::new(
-            SOURCE_GROUP,
-            text("kind", "GitRepository"),
-            namespace,
-            text("name", namespace),
-        );
-        let origin = sync.entry("path").or(sync.entry("url"))?.origin();
-        let source = json!({
-            "apiVersion": format!("{SOURCE_GROUP}/v1"),
-            "kind": id.kind,
-            "metadata": {"name": id.name, "namespace": id.namespace},
-            "spec": {"url": text("url", ""), "ref": {"name": text("ref", "main")}},
-        });
-        let made = vec![
-            root_kustomization(&id.name, &id, text("path", ""), origin),
-            Node::from_json(&source, origin),
-        ];
-        let patches = self.spec.at(&["kustomize", "patches"]).map_or(&[][..], Node::items);
-        let patched =
-            kustomize::patch_objects(side.snapshot, made.clone(), patches).unwrap_or(made);
-        let root = patched.iter().find_map(Kustomization::new)?;
-        Some(Root {
-            source: patched.into_iter().find(|object| ObjectId::of(object) == id),
-            flux: self.spec.text_at(&["distribution", "version"]).parse().ok(),
-            strict_gate: versions::strict_gate(file.text()),
-            ..Root::declared(side, root, &file.path)?
-        })
-    }
+    let has_objects = |folder: &Text| {
+        let mut below = side.snapshot.paths_under(folder).iter();
+        below.any(|file| files.0.contains_key(file) || crate::kustomize::is_kustomization(file))
+    };
+    let mut folders = pattern::folders(side.snapshot, &shared.folder);
+    folders.retain(|at| !layout::is_shared(at) && !layout::is_shelved(at) && has_objects(at));
+    let each = |folder: &Text| {
+        let own = instance.with_path(path::below(folder, &shared.source_root)?);
+        // No file tells one of these clusters from another, so its folder has to.
+        Some(Root { declaration: Some(folder.clone()), ..root(side, &own, folder)? })
+    };
+    folders.iter().filter_map(each).collect()
 }

@@ -1,83 +1,101 @@
-//! Finds where each cluster starts. The evidence is tried from the strongest down, and weaker
-//! kinds count only where no stronger one is found, since a Kustomization that nothing applies is
-//! far more often a disabled app than a cluster.
+//! Finds where each cluster starts. Installers declare some. Further ones are inferred from the
+//! Flux objects that those do not apply, so each kind of evidence adds to the last.
 
 mod bootstrap;
-mod evidence;
+mod candidate;
+mod chosen;
+mod flux_files;
+mod graph;
 mod inferred;
 mod instance;
+mod layout;
+mod pattern;
+mod proposal;
+mod revisions;
 mod root;
+mod succession;
+mod unchecked;
+
+use std::cell::LazyCell;
 
 pub use root::Root;
 
-use self::evidence::Evidence;
+use self::flux_files::FluxFiles;
+use self::graph::Graph;
+use self::inferred::Inferred;
 use crate::deploy::Side;
 use crate::deploy::clusters::{Before, Discovery};
-use crate::fleet::Remark;
-use crate::repo::{EntryKind, path};
-use crate::text::Text;
+use crate::text::{HashSet, Text};
 
-/// `expected` are entry points known from elsewhere. They stand as long as their folders do, so
-/// that breaking the file that declares a cluster does not hide the cluster.
 pub(in crate::deploy) fn discover(side: Side, before: Option<Before>) -> Discovery {
-    let expected = before.iter().flat_map(|before| before.starts);
-    let expected: Vec<Root> = expected.filter_map(|start| start.flux.clone()).collect();
-    let evidence = Evidence::gather(side);
-    let is_folder = |folder: &str| side.snapshot.entry(folder) == Some(EntryKind::Folder);
-    let was_declared = |entry: &Root| expected.iter().any(|old| old.has_declaration_of(entry));
-    let (mut entries, lost): (Vec<_>, Vec<_>) = bootstrap::entry_points(side, &evidence)
-        .chain(instance::entry_points(side, &evidence))
-        .partition(|entry| is_folder(&entry.folder) || was_declared(entry));
+    let starts = before.iter().flat_map(|before| before.starts);
+    let old: Vec<&Root> = starts.filter_map(|start| start.flux.as_ref()).collect();
+    let files = FluxFiles::read(side);
+    let graph = LazyCell::new(|| Graph::new(side, &files));
 
-    let is_replaced = |old: &Root| entries.iter().any(|entry| entry.has_declaration_of(old));
-    let standing = expected.iter().filter(|old| is_folder(&old.folder) && !is_replaced(old));
-    let (guessed, declared): (Vec<_>, Vec<_>) = standing.cloned().partition(Root::is_guess);
-    entries.extend(bootstrap::awaited(side));
-    entries.extend(declared);
-    if entries.iter().all(|entry| entry.is_inferred) {
-        entries.splice(..0, inferred::entry_points(side, &evidence));
-    }
-    entries.extend(guessed);
+    let mut declared = bootstrap::roots(side, &files);
+    declared.extend(instance::roots(side, &files));
+    succession::mark_repointed(side, &old, &mut declared);
+    let (mut roots, mut misplaced): (Vec<_>, Vec<_>) =
+        declared.into_iter().partition(|root| root.exists(side) || root.former_folder.is_some());
+    roots.extend(bootstrap::awaited(side));
+    keep_one_for_each_folder(&mut roots);
 
-    let mut remarks: Vec<_> = lost.iter().map(unresolved).collect();
-    if let Some(chosen) = chosen(side) {
-        let found = |folder: &Text| entries.iter().find(|entry| entry.folder == *folder).cloned();
-        let guess =
-            |folder: &Text| is_folder(folder).then(|| inferred::guess(side, &evidence, folder));
-        entries =
-            chosen.iter().filter_map(|folder| found(folder).or_else(|| guess(folder))).collect();
-        remarks.clear();
-    } else if let Some(first) =
-        (entries.is_empty() && lost.is_empty()).then(|| evidence.kustomizations().first()).flatten()
-    {
-        let reason = "No cluster could be found that applies this Flux Kustomization. Name the \
-                      folder that each cluster syncs under `entry-points` in .kcheck.yaml.";
-        remarks.push(Remark { origin: first.kustomization.origin(), reason: reason.into() });
-    }
-    // The sort is stable, so the strongest evidence for a folder is the one that stays. A
-    // declaration inside the folder beats a template that still points at it.
-    let is_inside = |entry: &Root| {
-        entry.declaration.as_ref().is_some_and(|file| path::is_within(file, &entry.folder))
+    let Inferred { roots: further, lookalikes } = match files.0.is_empty() {
+        true => Inferred::default(),
+        false => infer(&graph, &mut roots),
     };
-    entries.sort_by_key(|entry| (entry.folder.clone(), !is_inside(entry)));
-    entries.dedup_by(|a, b| a.folder == b.folder);
-    Discovery {
-        starts: entries.into_iter().map(Into::into).collect(),
-        remarks,
-        omissions: Vec::new(),
+    let old_folders: HashSet<&Text> = old.iter().map(|root| &root.folder).collect();
+    let is_turned_off = |root: &Root| {
+        before.is_some_and(|before| succession::is_turned_off(before.change, &old_folders, root))
+    };
+    roots.extend(further.into_iter().filter(|root| !is_turned_off(root)));
+    keep_one_for_each_folder(&mut roots);
+    if let Some(before) = before {
+        let running = succession::still_running(side, before.change, &old, &mut roots);
+        roots.extend(running);
     }
+    revisions::mark_other_revisions(&mut roots, &old);
+
+    let (mut remarks, mut omissions) = (Vec::new(), Vec::new());
+    let options = side.options;
+    if !options.only_clusters.is_empty() {
+        chosen::select(&graph, &options.only_clusters, &mut roots);
+    } else if !options.entry_points.is_empty() {
+        let left_out = chosen::select(&graph, &options.entry_points, &mut roots);
+        omissions = unchecked::left_out(&graph, &left_out);
+        omissions.extend(unchecked::lookalikes(side, lookalikes, &roots));
+    } else {
+        misplaced.retain(|template| !template.is_template_of(&roots));
+        remarks = unchecked::remarks(side, &files, &roots, &misplaced);
+        omissions = unchecked::lookalikes(side, lookalikes, &roots);
+    }
+    roots.sort_by(|a, b| a.folder.cmp(&b.folder));
+    Discovery { starts: roots.into_iter().map(Into::into).collect(), remarks, omissions }
 }
 
-fn chosen<'a>(side: Side<'a>) -> Option<&'a [Text]> {
-    let lists = [&side.options.only_clusters, &side.options.entry_points];
-    lists.into_iter().map(Vec::as_slice).find(|folders| !folders.is_empty())
+/// A declared root in a folder such as `clusters/base` is a cluster only if no overlay shows it to
+/// be their template.
+fn infer(graph: &Graph, declared: &mut Vec<Root>) -> Inferred {
+    let shared: Vec<Root> =
+        declared.extract_if(.., |root| layout::is_shared(&root.folder)).collect();
+    if !shared.is_empty() {
+        let overlays = inferred::beside(graph, declared, &[]).roots;
+        declared.extend(shared.into_iter().filter(|root| !root.is_template_of(&overlays)));
+    }
+    let strays: Vec<&Text> = declared.iter().flat_map(|root| &root.copies).collect();
+    inferred::beside(graph, declared, &strays)
 }
 
-fn unresolved(entry: &Root) -> Remark {
-    let reason = format!(
-        "This cluster syncs `{}`, which is not in the repository, so it was not checked. Name its \
-         folder under `entry-points`, or the root of its source under `sources`, in .kcheck.yaml.",
-        path::display(&entry.folder)
-    );
-    Remark { origin: entry.kustomization.origin_of("path"), reason }
+/// The first evidence for a folder stays, but a declaration inside the folder beats a copy that
+/// still points at it.
+fn keep_one_for_each_folder(roots: &mut Vec<Root>) {
+    roots.sort_by_cached_key(|root| (root.folder.clone(), !root.is_declared_inside()));
+    roots.dedup_by(|later, first| {
+        let is_same = later.folder == first.folder;
+        if is_same {
+            first.absorb(later);
+        }
+        is_same
+    });
 }

@@ -1,12 +1,16 @@
 //! What a Kustomization's source holds: this repository, part of it, or something else.
 
 mod artifact;
+mod copy;
 mod generator;
 mod ignore;
 mod resolve;
+mod revision;
 
 pub(super) use self::ignore::IgnoreFiles;
 pub(super) use artifact::{Artifact, ArtifactTree};
+pub(super) use generator::{copied_paths, is_generator};
 pub(super) use resolve::{Sources, Unavailable};
+pub(super) use revision::Revision;
 
 pub const SOURCE_GROUP: &str = "source.toolkit.fluxcd.io";
