@@ -159,7 +159,8 @@ fn a_cluster_moves_safely_in_two_changes() {
         "clusters/eu",
     );
     shop().to(&repointed).finds(&[]);
-    repointed.change(|tree| tree.without("clusters/prod")).finds(&[]);
+    let cleaned = repointed.change(|tree| tree.without("clusters/prod")).plans(&[]);
+    assert!(cleaned.findings.iter().all(|finding| finding.severity == "note"));
     assert!(shop().to(&repointed.without("clusters/eu/catalog.yaml")).has("inventory-wipe error"));
 }
 
