@@ -24,6 +24,8 @@ mod kustomize;
 
 mod fleet;
 
+mod secret;
+
 mod outcome;
 
 mod plan;

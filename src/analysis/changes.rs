@@ -8,13 +8,14 @@ use crate::plan::{
     Apply, Block, Casualty, ClusterPlan, EarlyRun, Effect, Fate, Forced, Lag, Odds, Plan, Removal,
     UnitPlan, When,
 };
+use crate::secret::Secrets;
 use crate::text::HashSet;
 
 /// Nothing without a base, since there is then no change.
-pub fn list(plan: &Plan, with_fields: bool) -> Vec<Change> {
+/// With `diff`, the changed fields are filled in, and these are kept out of them.
+pub fn list(plan: &Plan, diff: Option<&Secrets>) -> Vec<Change> {
     let clusters = plan.clusters.iter().filter(|_| plan.base.is_some());
-    let mut changes: Vec<Change> =
-        clusters.flat_map(|cluster| of_cluster(cluster, with_fields)).collect();
+    let mut changes: Vec<Change> = clusters.flat_map(|cluster| of_cluster(cluster, diff)).collect();
     if !plan.head.has_clusters() {
         // Something must apply the plain units, since there is nothing else.
         changes.iter_mut().for_each(|change| change.is_applied = true);
@@ -23,25 +24,26 @@ pub fn list(plan: &Plan, with_fields: bool) -> Vec<Change> {
     changes
 }
 
-fn of_cluster(cluster: &ClusterPlan, with_fields: bool) -> Vec<Change> {
+fn of_cluster(cluster: &ClusterPlan, diff: Option<&Secrets>) -> Vec<Change> {
     let casualties = cluster.collateral.casualties.iter();
     let casualties = casualties.filter(|at| at.is_at_once && at.unit.is_deployed());
     let doomed: HashSet<_> = casualties.clone().map(|at| (at.unit.destination(), &at.id)).collect();
     let mut changes: Vec<Change> = casualties.map(|at| of_casualty(cluster.head, at)).collect();
     for plan in &cluster.units {
-        let own = of_unit(cluster.head, plan, with_fields).into_iter();
+        let own = of_unit(cluster.head, plan, diff).into_iter();
         changes.extend(own.filter(|at| !doomed.contains(&(plan.unit.destination(), &at.object))));
     }
     changes
 }
 
 /// One change for each object: a deletion, in whichever run, speaks before anything else.
-fn of_unit(cluster: &Cluster, plan: &UnitPlan, with_fields: bool) -> Vec<Change> {
+fn of_unit(cluster: &Cluster, plan: &UnitPlan, diff: Option<&Secrets>) -> Vec<Change> {
     let change =
         |object: &ObjectId, (action, cause)| change(cluster, plan.unit, object, action, cause);
     let with_diff = |apply: &Apply, outcome| {
-        let old = apply.old.filter(|_| with_fields);
-        let fields = old.map_or(Vec::new(), |old| fields::changed(old, apply.object));
+        let old = apply.old.zip(diff);
+        let fields =
+            old.map_or(Vec::new(), |(old, secrets)| fields::changed(old, apply.object, secrets));
         let versions = versions::among(&fields, apply.object);
         Change { fields, versions, ..change(&apply.id, outcome) }
     };

@@ -13,6 +13,7 @@ use crate::outcome::{Finding, Fingerprints, Location, Related, Removal, Severity
 use crate::plan::Plan;
 use crate::repo::{Origin, path};
 use crate::rules::{Blame, Draft, edit_reaching, owner_of};
+use crate::secret::Secrets;
 use crate::text::{HashMap, HashSet, grouped};
 
 /// Files that the next upgrade overwrites, and what to do instead of editing each.
@@ -26,6 +27,7 @@ pub fn settle(
     claims: Vec<Claim>,
     plan: &Plan,
     locator: &Locator,
+    secrets: &Secrets,
     options: &deploy::Options,
 ) -> Vec<Finding> {
     let mut placer = Placer { plan, locator, edits: HashMap::default() };
@@ -49,7 +51,9 @@ pub fn settle(
         for drafts in grouped(drafts, Placed::subject) {
             let Placed { rule, in_head, draft, .. } = &drafts[0];
             let object = draft.object.as_ref().map_or(String::new(), ObjectId::to_string);
-            let fingerprint = fingerprints.next(&[rule, in_head.path(), &object, &draft.detail]);
+            // A digest gives a short secret away to anyone who tries candidates.
+            let [object, detail] = [&object, &draft.detail].map(|text| secrets.hide_in_data(text));
+            let fingerprint = fingerprints.next(&[rule, in_head.path(), &object, &detail]);
             findings.push(Finding { fault: Some(fault), fingerprint, ..placer.finding(&drafts) });
         }
     }

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use crate::fleet::Fleet;
 use crate::outcome::Location;
 use crate::repo::{LineChanges, Origin, Tree};
 
@@ -33,29 +32,5 @@ impl<'a> Locator<'a> {
     /// Stands for the repository, where nothing in it can be pointed at.
     pub fn root(&self) -> Location {
         Location::root(self.lines.comparison.head.files())
-    }
-
-    /// Where the values of a fleet's Secrets are written. Those from a generator's files have the
-    /// names of the files for origins.
-    pub fn secrets(&self, fleet: &Fleet) -> Vec<Location> {
-        let secrets = fleet
-            .units()
-            .flat_map(|unit| &unit.render.objects)
-            .filter(|object| object.id.is("", "Secret") && !object.is_generated);
-        let maps = secrets.flat_map(|secret| {
-            ["data", "stringData"].into_iter().filter_map(|key| secret.node.get(key))
-        });
-        let mut origins: Vec<Origin> =
-            maps.flat_map(|map| map.entries()).map(|entry| entry.value.origin).collect();
-        origins.sort_unstable();
-        origins.dedup();
-        let whole = |origin: Origin| {
-            Some(Location {
-                file: Arc::clone(self.lines.file(origin)?),
-                range: origin.range(),
-                touched: false,
-            })
-        };
-        origins.into_iter().filter_map(whole).collect()
     }
 }

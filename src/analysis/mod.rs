@@ -7,7 +7,6 @@ mod locate;
 mod merge;
 mod not_checked;
 mod novelty;
-mod secret_text;
 mod selection;
 #[cfg(test)]
 mod tests;
@@ -27,8 +26,9 @@ use crate::kube::{Crds, Precedents};
 use crate::kustomize::Documents;
 use crate::outcome::{Coverage, Outcome, UnitName};
 use crate::plan::{Plan, Request, Schemas, Stateful};
-use crate::repo::{Comparison, File, LineChanges, Snapshot};
+use crate::repo::{Comparison, File, LineChanges, Snapshot, Tree};
 use crate::rules::Subject;
+use crate::secret::Secrets;
 use crate::text::Text;
 
 #[derive(Clone, Debug, Default)]
@@ -91,22 +91,22 @@ pub fn analyse(
 
     let subject = Subject { plan: &plan, lines: &lines, documents: &documents, stateful };
     let locator = Locator::new(&lines);
+    let secrets = Secrets::of(fleets.base.iter().chain([&fleets.head]), comparison.head.files());
     let claims = novelty::new_drafts(&subject, &request, &selection);
-    let mut findings = findings::settle(claims, &plan, &locator, &options.fleet);
+    let mut findings = findings::settle(claims, &plan, &locator, &secrets, &options.fleet);
     let mut unseen = unseen::findings(&subject, &selection, &findings, &locator);
     unseen.retain(|finding| !options.fleet.excludes(finding.location.path()));
     let mut not_checked = not_checked::list(&plan, &findings, &unseen, &locator);
     findings.extend(unseen);
     not_checked.retain(|gap| !options.fleet.excludes(gap.location.path()));
-    let mut outcome = Outcome {
+    let outcome = Outcome {
         findings,
-        changes: changes::list(&plan, options.diff),
+        changes: changes::list(&plan, options.diff.then_some(&secrets)),
         not_checked,
         coverage: coverage(&plan, comparison),
-        secrets: locator.secrets(&fleets.head),
+        secrets,
         ..Outcome::default()
     };
-    secret_text::hide(&mut outcome, fleets.base.iter().chain([&fleets.head]));
     Ok((outcome, Scaffolding { _documents: documents, fleets }))
 }
 

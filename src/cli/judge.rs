@@ -28,6 +28,7 @@ impl Settings {
             let before = self.analyse(earlier).unwrap_or_default();
             note_edit(&mut outcome, edit, with_once(earlier).apply(before, None).findings);
         }
+        outcome.hide_secrets();
         Ok(outcome)
     }
 

@@ -19,6 +19,6 @@ pub use needs::{chart_source, needs};
 pub use object::{Marks, Object};
 pub use policy::{OnRefusal, Policy, Switch};
 pub use reference::Reference;
-pub use render::{Failure, Omission, Render, State, UndefinedVariable};
+pub use render::{Failure, Omission, Render, SecretText, State, UndefinedVariable};
 pub use unit::{Definition, Need, Role, Setting, Unit, Wait};
 pub use words::Words;

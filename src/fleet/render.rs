@@ -23,8 +23,8 @@ pub struct Render {
     /// Whatever else about it is not known.
     pub remarks: Vec<Remark>,
     pub undefined: Vec<UndefinedVariable>,
-    /// The values that Secrets give to its variables.
-    pub secrets: Vec<Text>,
+    /// What it took from Secrets to put into its objects.
+    pub secrets: Vec<SecretText>,
     /// What its kustomizations listed, matched and ignored, for the rules on those files.
     pub trace: Trace,
 }
@@ -88,6 +88,22 @@ pub struct UndefinedVariable {
     pub origin: Origin,
     pub object: ObjectId,
     pub near: Option<Text>,
+    /// It stands in a Secret's value, so its name may be part of a password.
+    pub is_in_secret: bool,
+}
+
+/// Text that has left a Secret.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct SecretText {
+    pub text: Text,
+    /// What git has in its place, such as `${TENANT}`.
+    pub stand_in: Option<Text>,
+}
+
+impl SecretText {
+    pub fn new(text: impl Into<Text>) -> Self {
+        Self { text: text.into(), stand_in: None }
+    }
 }
 
 impl Render {

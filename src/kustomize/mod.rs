@@ -39,7 +39,5 @@ pub use documents::Documents;
 pub use error::{BuildError, ErrorKind};
 pub use external::helm::HelmOptions;
 pub use file_names::{FILE_NAMES, is_kustomization, kustomization_in};
-pub use review::{
-    Accident, Displacement, Loss, Obstacle, Overreach, Overwrite, Pick, Review, Unmet,
-};
+pub use review::{Accident, Loss, Obstacle, Overreach, Overwrite, Pick, Unmet};
 pub use trace::{Gap, GapCause, IgnoredBecause, IgnoredKey, LostPin, Read, Selection, Trace};

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use super::BuildError;
 use super::review::{History, Overreach, Review};
 use crate::repo::Origin;
 use crate::text::Text;
@@ -19,11 +20,12 @@ pub struct Trace {
     pub ignored_keys: Vec<IgnoredKey>,
     /// What was left out. With any gap, the result is only part of the real one.
     pub gaps: Vec<Gap>,
+    /// The files that a `secretGenerator` read.
+    pub secret_inputs: Vec<Origin>,
     pub overreaches: Vec<Overreach>,
     pub lost_pins: Vec<LostPin>,
-    /// A document of a `patches` entry that follows one that deletes its object. Before 5.7,
-    /// kustomize crashes there.
-    pub after_delete: Option<Origin>,
+    /// A document of a `patches` entry that follows one that deletes its object.
+    pub(super) after_delete: Option<Origin>,
     /// Those of the objects that were patched.
     pub(super) histories: Vec<History>,
     review: OnceLock<Arc<Review>>,
@@ -34,12 +36,21 @@ impl Trace {
         self.review.get_or_init(|| Arc::new(Review::of(&self.histories)))
     }
 
+    /// How this build fails in a kustomize older than 5.7, if it does.
+    pub fn crash_before_5_7(&self) -> Option<BuildError> {
+        let message = "before 5.7, kustomize crashes on a document that follows a `$patch: delete` \
+                       in the same patch";
+        let help = "Give each document an entry of its own under `patches`.";
+        Some(BuildError::new(self.after_delete?, message).help(help))
+    }
+
     pub(super) fn append(&mut self, other: &Self) {
         self.reads.extend_from_slice(&other.reads);
         self.selections.extend_from_slice(&other.selections);
         self.deletions.extend_from_slice(&other.deletions);
         self.ignored_keys.extend_from_slice(&other.ignored_keys);
         self.gaps.extend_from_slice(&other.gaps);
+        self.secret_inputs.extend_from_slice(&other.secret_inputs);
         self.overreaches.extend_from_slice(&other.overreaches);
         self.after_delete = self.after_delete.or(other.after_delete);
     }

@@ -3,11 +3,13 @@
 mod change;
 mod finding;
 mod fingerprint;
+mod hide;
 
 pub use change::{Action, Artifact, Change, FieldChange, VersionChange};
 pub use finding::{Finding, Location, Related, Removal, Severity, UnitName, Waived, WaiverSource};
 pub use fingerprint::Fingerprints;
 
+use crate::secret::Secrets;
 use crate::text::HashSet;
 
 #[derive(Clone, Debug, Default)]
@@ -21,8 +23,8 @@ pub struct Outcome {
     pub changes: Vec<Change>,
     pub not_checked: Vec<NotChecked>,
     pub coverage: Coverage,
-    /// Where values of Secrets were written, in any file that a build read. Never to be shown.
-    pub secrets: Vec<Location>,
+    /// What no report may show.
+    pub secrets: Secrets,
 }
 
 /// The change edits the settings that it is judged by.

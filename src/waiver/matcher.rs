@@ -4,6 +4,7 @@ use super::inline::Comments;
 use super::pattern::PatternIndex;
 use super::{Target, Waiver};
 use crate::outcome::{Finding, WaiverSource};
+use crate::secret::Secrets;
 use crate::text::{HashMap, HashSet, Text};
 
 /// Waivers are known by their positions.
@@ -35,7 +36,11 @@ impl<'a> Matcher<'a> {
     }
 
     /// The source and reason of the narrowest waiver that fits. Every one that fits counts as used.
-    pub fn excuse(&mut self, finding: &Finding) -> Option<(WaiverSource, Option<String>)> {
+    pub fn excuse(
+        &mut self,
+        finding: &Finding,
+        secrets: &Secrets,
+    ) -> Option<(WaiverSource, Option<String>)> {
         let mut narrowest = None;
         let places = || [&finding.location].into_iter().chain(&finding.stand_in);
         for place in places() {
@@ -45,7 +50,7 @@ impl<'a> Matcher<'a> {
             let fitting = || by_target(self.waivers, self.patterns.matching(place.path()));
             self.in_file.entry(place.file.path.clone()).or_insert_with(fitting);
         }
-        for target in Target::all_for(finding) {
+        for target in Target::all_for(finding).flat_map(|target| target.and_as_shown(secrets)) {
             let mut take = |waivers: &mut ByTarget| {
                 let Some(fitting) = waivers.get_mut(&target) else { return };
                 let Waiver { source, reason, .. } = &self.waivers[fitting[0]];

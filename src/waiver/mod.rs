@@ -70,7 +70,7 @@ impl Overrides {
 
     fn judge(&self, findings: Vec<Finding>, matcher: &mut Matcher, outcome: &mut Outcome) {
         for mut finding in findings {
-            let excuse = matcher.excuse(&finding);
+            let excuse = matcher.excuse(&finding, &outcome.secrets);
             match self.severities.get(finding.rule) {
                 Some(None) => continue,
                 Some(Some(severity)) => finding.severity = *severity,

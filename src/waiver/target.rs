@@ -4,6 +4,7 @@ use std::str::FromStr;
 
 use crate::outcome::{Finding, Removal};
 use crate::rules::{self, RULES, Rule};
+use crate::secret::Secrets;
 use crate::text::{Text, nearest};
 
 /// The findings that a waiver is for.
@@ -60,6 +61,13 @@ impl FromStr for Target {
 }
 
 impl Target {
+    /// With the name that reports have for it, if a Secret gave a part of its real one.
+    pub(super) fn and_as_shown(self, secrets: &Secrets) -> impl Iterator<Item = Self> + use<> {
+        let mut shown = self.clone();
+        shown.object.iter_mut().for_each(|name| secrets.hide_in_name(name));
+        (shown != self).then_some(shown).into_iter().chain([self])
+    }
+
     /// Every way to name a finding, the narrowest first.
     pub(super) fn all_for(finding: &Finding) -> impl Iterator<Item = Self> {
         let units = || finding.units.iter().map(|unit| unit.name.clone());

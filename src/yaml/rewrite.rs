@@ -54,8 +54,22 @@ impl Node {
     }
 
     /// The items of a list, or the values of a map.
-    pub fn children(&self) -> impl Iterator<Item = &Self> {
+    pub fn children(&self) -> impl DoubleEndedIterator<Item = &Self> {
         self.items().iter().chain(self.entries().iter().map(|entry| &entry.value))
+    }
+
+    /// Every scalar in the tree, in order.
+    pub fn scalars(&self) -> impl Iterator<Item = &Self> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || {
+            loop {
+                let node = pending.pop()?;
+                if node.as_scalar().is_some() {
+                    return Some(node);
+                }
+                pending.extend(node.children().rev());
+            }
+        })
     }
 
     /// Replaces the item or the entry's value at `index`.

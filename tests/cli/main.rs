@@ -8,6 +8,7 @@ mod commands;
 mod confinement;
 mod fleet;
 mod formats;
+mod leaks;
 mod pre_commit;
 mod repo;
 mod review;

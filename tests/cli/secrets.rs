@@ -120,3 +120,35 @@ fn variables_that_come_from_a_secret() {
         assert_hidden(&repo, &[(SERVICE_PATH, &SERVICE.replace(old, new))], shown);
     }
 }
+
+/// A claim whose name ends in a Secret's variable, which the working tree changes.
+fn renamed_claim(old: &str, new: &str) -> Repo {
+    let repo = Repo::fleet();
+    let from = "  postBuild: {substituteFrom: [{kind: Secret, name: login}]}\n  prune";
+    let secret = SECRET.replace("shop", "flux-system");
+    repo.write("clusters/prod/secret.yaml", format!("{secret}stringData:\n  TENANT: {old}\n"));
+    repo.replace(CLAIM_PATH, "orders", "'orders-${TENANT}'");
+    repo.replace("clusters/prod/db.yaml", "  prune", from).commit("Substitute");
+    repo.replace("clusters/prod/secret.yaml", old, new);
+    repo
+}
+
+#[test]
+fn a_rename_by_a_secret_is_a_deletion_under_the_name_in_git() {
+    for (old, new) in [("northwind", "southwind"), ("qx", "zk")] {
+        let repo = renamed_claim(old, new);
+        let run = repo.kcheck("--base HEAD").exits(1).says("shop/orders-${TENANT}");
+        run.never_says(old).never_says(new);
+        for name in [old, "${TENANT}"] {
+            repo.kcheck(&format!("--base HEAD --allow {DROPPED_CLAIM}-{name}")).exits(0);
+        }
+    }
+}
+
+#[test]
+fn a_name_that_a_secret_happens_to_hold_stays_readable() {
+    let repo = Repo::fleet();
+    repo.write("apps/db/secret.yaml", format!("{SECRET}stringData: {{database: orders}}\n"));
+    repo.commit("Add");
+    repo.drop_claim().kcheck("--base HEAD").says("shop/orders").never_says("hidden");
+}

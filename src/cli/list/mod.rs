@@ -7,6 +7,7 @@ use super::{Error, Status, output};
 use crate::analysis::{self, Options};
 use crate::kustomize::Documents;
 use crate::repo::{Comparison, Tree};
+use crate::secret::Secrets;
 
 #[derive(Clone, Copy, Debug, Default, clap::ValueEnum)]
 pub enum Format {
@@ -20,9 +21,11 @@ pub fn run(comparison: &Comparison, options: &Options, format: Format) -> Result
     let fleet = output::with_progress(&options.fleet.helm, || {
         analysis::head_fleet(&comparison.head, &documents, &options.fleet)
     })?;
+    let files = comparison.head.files();
+    let secrets = Secrets::of([&fleet].into_iter(), files);
     output::print(match format {
-        Format::Human => tree::draw(&fleet, comparison.head.files()),
-        Format::Json => json::write(&fleet),
+        Format::Human => tree::draw(&fleet, files, &secrets),
+        Format::Json => json::write(&fleet, &secrets),
     })?;
     Ok(Status::Passed)
 }

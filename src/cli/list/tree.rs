@@ -6,9 +6,10 @@ use std::fmt::Write;
 use crate::fleet::{Cluster, Fleet, Remark, State, Unit};
 use crate::repo::{Files, path};
 use crate::report;
+use crate::secret::Secrets;
 use crate::text::count;
 
-pub fn draw(fleet: &Fleet, files: &Files) -> String {
+pub fn draw(fleet: &Fleet, files: &Files, secrets: &Secrets) -> String {
     let mut page = Page { text: String::new(), files };
     for cluster in fleet.clusters.iter().filter(|cluster| !cluster.units.is_empty()) {
         page.cluster(cluster, fleet.has_clusters());
@@ -16,6 +17,7 @@ pub fn draw(fleet: &Fleet, files: &Files) -> String {
     let unknowns = fleet.omissions.iter().map(|omission| omission.remark());
     unknowns.chain(fleet.remarks.iter().cloned()).for_each(|remark| page.remark("", &remark));
     page.line(format_args!("{}", totals(fleet)));
+    secrets.hide_in_sentence(&mut page.text);
     report::inert(&page.text).to_string()
 }
 

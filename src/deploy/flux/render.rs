@@ -141,7 +141,6 @@ impl Renderer<'_> {
         if is_scanned || !render.is_built() {
             render.scans = self.tree.repository_folders(&folder);
         }
-        render.secrets = self.inputs.variables.secret_values().map(Text::from).collect();
         render
     }
 
@@ -225,9 +224,15 @@ impl Renderer<'_> {
             build.result =
                 Err(error.help("Use a HelmRelease for a chart, or commit the rendered manifests."));
         }
+        if self.inputs.features.flux.is_some_and(|flux| flux < Version(2, 7))
+            && let Some(crash) = build.trace.crash_before_5_7()
+        {
+            build.result = Err(crash);
+        }
         let mut render = Render::of_build(build, |built| self.finish(built, &mut notes));
         render.remarks.extend(notes.remark(&self.inputs.kustomization));
         render.undefined = notes.undefined;
+        render.secrets.extend(notes.secrets);
         for UndefinedVariable { name, near, .. } in &mut render.undefined {
             *near = self.inputs.variables.nearest(name).map(Text::from);
         }

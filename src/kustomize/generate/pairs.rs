@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::kustomize::config::{Generator, Setting};
 use crate::kustomize::context::{Context, Missing};
-use crate::kustomize::error::{Result, fail};
+use crate::kustomize::error::{BuildError, Result, fail};
 use crate::kustomize::{IgnoredBecause, IgnoredKey};
 use crate::repo::{File, Origin, path};
 use crate::text::Text;
@@ -25,7 +25,7 @@ pub fn load<'a>(
 ) -> Result<Option<Vec<Pair<'a>>>> {
     let mut pairs = Vec::new();
     for path in &entry.envs {
-        let Some(file) = cx.file_or(path, Missing::Objects)? else { return Ok(None) };
+        let Some(file) = input(path, path, is_secret, cx)? else { return Ok(None) };
         cx.budget.spend(file.bytes().len() / 16, path.origin)?;
         read_env(&file, path, is_secret, &mut pairs, cx)?;
         inputs.push(file);
@@ -56,7 +56,7 @@ pub fn load<'a>(
                 return fail(source.origin, "an entry of `files` must be a path, or `key=path`");
             }
         };
-        let Some(file) = cx.file_or(&source.derive(path), Missing::Objects)? else {
+        let Some(file) = input(source, &source.derive(path), is_secret, cx)? else {
             return Ok(None);
         };
         cx.budget.spend(file.bytes().len() / 64, source.origin)?;
@@ -68,6 +68,28 @@ pub fn load<'a>(
         inputs.push(file);
     }
     Ok(Some(pairs))
+}
+
+/// The file at `path`, which is all or part of `entry`. For a Secret, what names no file may be a
+/// literal in the wrong list, so no message repeats it.
+fn input(
+    entry: &Setting,
+    path: &Setting,
+    is_secret: bool,
+    cx: &mut Context<'_>,
+) -> Result<Option<Arc<File>>> {
+    match cx.file_or(path, Missing::Objects) {
+        Ok(Some(file)) if is_secret => {
+            cx.trace.secret_inputs.push(file.origin(0..file.text().len()));
+            Ok(Some(file))
+        }
+        Err(error) if is_secret && entry.contains(['=', ':']) => {
+            let message = error.message.replace(&format!("`{path}`"), "what this entry names");
+            let help = "Correct the path or, if this is a value, move it to `literals`.";
+            Err(BuildError { message, ..error }.help(help))
+        }
+        found => found,
+    }
 }
 
 fn read_env(

@@ -5,7 +5,7 @@ use super::{Aim, Patched, cause};
 use crate::kube::ObjectId;
 use crate::kustomize::patch::DIRECTIVE;
 use crate::repo::Origin;
-use crate::text::{HashMap, HashSet, Text};
+use crate::text::{HashMap, HashSet};
 use crate::yaml::{Entry, FieldPath, Node, Step, Value};
 
 /// Lists that a Deployment merges by key, so that people expect the same of them anywhere.
@@ -32,13 +32,23 @@ pub struct Loss {
     /// For a list's item, that of the list.
     pub field: FieldPath,
     pub old: Node,
-    /// What a lost item is known by.
-    pub item: Option<Text>,
+    is_item: bool,
     /// The part of the patch that did it.
     pub cause: Origin,
     /// Whether one scalar took the place of another.
     pub is_override: bool,
     pub accident: Option<Accident>,
+}
+
+impl Loss {
+    /// What is lost, in words.
+    pub fn what(&self) -> String {
+        match (items::shown_name(&self.old), self.is_item) {
+            (Some(item), true) => format!("`{}[{item}]`", self.field),
+            (None, true) => format!("an item of `{}`", self.field),
+            (_, false) => format!("`{}`", self.field),
+        }
+    }
 }
 
 /// How something came to be removed by a patch that does not name it.
@@ -236,7 +246,7 @@ impl<'a> Comparison<'a> {
 
     fn lose_item(&mut self, item: &Node, list: &Node, accident: Option<Accident>) {
         let loss = self.loss(item, Some(list), accident);
-        self.losses.push(Loss { item: items::shown_name(item), ..loss });
+        self.losses.push(Loss { is_item: true, ..loss });
     }
 
     fn lose(&mut self, old: &Node, new: Option<&Node>, accident: Option<Accident>) {
@@ -251,7 +261,7 @@ impl<'a> Comparison<'a> {
             object: self.object.clone(),
             field: FieldPath(self.field.clone()),
             old: old.clone(),
-            item: None,
+            is_item: false,
             cause: written.unwrap_or_else(|| cause::of(self.by, &self.field)),
             is_override: old.as_scalar().and(new.and_then(Node::as_scalar)).is_some(),
             accident,

@@ -14,7 +14,7 @@ pub(super) use history::{Aim, History, Patched};
 pub use losses::{Accident, Loss};
 pub use overreach::Overreach;
 pub use overwrites::Overwrite;
-pub use picks::{Displacement, Pick};
+pub use picks::Pick;
 pub use unmet::{Obstacle, Unmet};
 
 #[derive(Clone, Debug, Default)]

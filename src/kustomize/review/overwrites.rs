@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::{Loss, Patched};
 use crate::kube::ObjectId;
 use crate::repo::{FileId, Origin};
-use crate::yaml::{FieldPath, Node};
+use crate::yaml::FieldPath;
 
 #[derive(Clone, Debug)]
 pub struct Overwrite {
@@ -35,15 +35,20 @@ impl<'a> Siblings<'a> {
                 })
             };
             let is_told = found.last().is_some_and(|last| loss.field.starts_with(&last.field));
-            found.extend(first_origin(&loss.old, &is_rivals).filter(|_| !is_told).map(|first| {
-                Overwrite {
-                    object: loss.object.clone(),
-                    field: loss.field.clone(),
-                    first,
-                    second: loss.cause,
-                    discards: !loss.is_override,
-                }
-            }));
+            found.extend(
+                loss.old
+                    .scalars()
+                    .map(|old| old.origin)
+                    .find(|old| is_rivals(*old))
+                    .filter(|_| !is_told)
+                    .map(|first| Overwrite {
+                        object: loss.object.clone(),
+                        field: loss.field.clone(),
+                        first,
+                        second: loss.cause,
+                        discards: !loss.is_override,
+                    }),
+            );
         }
         self.0.insert((second.patch.origin.file, second.patch.origin.start), second);
         found
@@ -63,12 +68,5 @@ fn are_rivals(first: &Patched, second: &Patched, loss: &Loss) -> bool {
         // Components are written apart, so only one that sets the same field shows that it knows.
         let knows = is_exception && loss.is_override;
         !knows && !ours.components.starts_with(&theirs.components)
-    }
-}
-
-fn first_origin(node: &Node, test: &impl Fn(Origin) -> bool) -> Option<Origin> {
-    match node.as_scalar() {
-        Some(_) => test(node.origin).then_some(node.origin),
-        None => node.children().find_map(|child| first_origin(child, test)),
     }
 }

@@ -17,7 +17,7 @@ pub struct Unmet {
 }
 
 /// The quirk of kustomize that is in the way.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Obstacle {
     /// Items are merged by two keys, and only one side writes this second one.
     SecondKey(&'static str),
@@ -85,6 +85,8 @@ impl Search<'_> {
         fn key(item: &Node) -> (&str, &str) {
             items::merge_key(item).unwrap_or(("", item.written()))
         }
+        // That two items share a key is only the last guess, which an inner list may better.
+        let outer = obstacle.filter(|obstacle| *obstacle != Obstacle::SameKey);
         let mut by_key: HashMap<_, Vec<&Node>> = HashMap::default();
         results.iter().for_each(|item| by_key.entry(key(item)).or_default().push(item));
         let mut found = Vec::new();
@@ -95,7 +97,11 @@ impl Search<'_> {
             };
             self.field.push(Step::item(index, patch));
             let outcomes = tried.into_iter().map(|result| {
-                self.node(patch, result, obstacle.or_else(|| obstacle_between(patch, result)))
+                self.node(
+                    patch,
+                    result,
+                    Some(outer.unwrap_or_else(|| obstacle_between(patch, result))),
+                )
             });
             found.extend(outcomes.min_by_key(Vec::len).unwrap_or_default());
             self.field.pop();
@@ -114,9 +120,9 @@ impl Search<'_> {
     }
 }
 
-fn obstacle_between(patch: &Node, result: Option<&Node>) -> Option<Obstacle> {
-    let Some(result) = result else { return Some(Obstacle::NoKey) };
+fn obstacle_between(patch: &Node, result: Option<&Node>) -> Obstacle {
+    let Some(result) = result else { return Obstacle::NoKey };
     let is_one_sided = |key: &&str| patch.get(key).is_some() != result.get(key).is_some();
     let second = ["protocol", "whenUnsatisfiable"].into_iter().find(is_one_sided);
-    Some(second.map_or(Obstacle::SameKey, Obstacle::SecondKey))
+    second.map_or(Obstacle::SameKey, Obstacle::SecondKey)
 }

@@ -1,13 +1,11 @@
 //! Source lines as they may be shown: Secrets hidden, controls spelt out, long lines cut.
 
-mod outline;
-mod secrets;
-
 use std::ops::Range;
 
 use super::inert::inert_line;
 use crate::outcome::Location;
 use crate::repo::{File, FileId};
+use crate::secret::Secrets;
 use crate::text::HashMap;
 
 const HIDDEN: &str = "<hidden>";
@@ -40,15 +38,15 @@ pub struct Mark<'a> {
 
 /// Cuts excerpts, working out once for each file what to hide.
 pub struct Excerpts<'a> {
-    known_secrets: &'a [Location],
+    secrets: &'a Secrets,
     hidden: HashMap<FileId, Vec<Range<usize>>>,
     /// How many characters of a line are shown.
     width: usize,
 }
 
 impl<'a> Excerpts<'a> {
-    pub fn new(known_secrets: &'a [Location], width: usize) -> Self {
-        Self { known_secrets, hidden: HashMap::default(), width }
+    pub fn new(secrets: &'a Secrets, width: usize) -> Self {
+        Self { secrets, hidden: HashMap::default(), width }
     }
 
     /// Excerpts that cover `places`, in their order. Places that are close together share one.
@@ -70,10 +68,8 @@ impl<'a> Excerpts<'a> {
     fn cut<'p>(&mut self, places: &[Labelled<'p>], has_primary: bool) -> Excerpt<'p> {
         let location = places[0].0;
         let file = &location.file;
-        let hidden = self.hidden.entry(file.id).or_insert_with(|| {
-            let known = self.known_secrets.iter().filter(|secret| secret.file.id == file.id);
-            merged(known.map(|secret| secret.range.clone()).chain(secrets::suspected(file)))
-        });
+        let hidden =
+            self.hidden.entry(file.id).or_insert_with(|| merged(self.secrets.ranges_in(file)));
         let lines: Vec<usize> = places.iter().map(|(place, _)| place.start().line).collect();
         let (top, bottom) = lines.iter().fold((usize::MAX, 0), |(a, b), &n| (a.min(n), b.max(n)));
         let first_line = top.saturating_sub(LINES_ABOVE).max(1);

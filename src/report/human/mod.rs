@@ -14,6 +14,7 @@ use super::excerpt::{Excerpts, Labelled};
 use super::{Diagnostic, Options, changes, closing, wording};
 use crate::outcome::{Finding, Location, Outcome, Severity};
 use crate::repo::{Files, Origin};
+use crate::secret::Secrets;
 use crate::waiver::OFFER;
 
 /// Findings drawn with their source lines. Later ones are as short as notes.
@@ -148,7 +149,8 @@ pub fn diagnostic(diagnostic: &Diagnostic, files: &Files, options: &Options) -> 
     let places: Vec<_> = located.iter().map(|(location, label)| (location, *label)).collect();
 
     let mut page = Page::new(options);
-    let mut excerpts = Excerpts::new(&[], page.width - GUTTER);
+    let secrets = Secrets::default();
+    let mut excerpts = Excerpts::new(&secrets, page.width - GUTTER);
     let lead = page.paint(colour_of(Severity::Error), "error: ");
     page.paragraph(&lead, 2, &wording::sentences(diagnostic.message));
     draw(&mut page, &mut excerpts, &places, Severity::Error);

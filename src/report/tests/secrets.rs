@@ -3,6 +3,7 @@
 use super::samples::*;
 use crate::outcome::{Location, Outcome};
 use crate::report::Format;
+use crate::secret::Secrets;
 
 /// What is shown when each line in turn has a finding.
 fn shown(path: &str, text: &str, secrets: &[&str]) -> String {
@@ -10,7 +11,8 @@ fn shown(path: &str, text: &str, secrets: &[&str]) -> String {
     let lines = (1..=file.line_count()).map(|line| file.line_range(line).unwrap());
     let findings =
         lines.map(|range| finding(Location { file: file.clone(), range, touched: true }));
-    let secrets = secrets.iter().map(|secret| at(&file, secret)).collect();
+    let secrets =
+        Secrets::at(secrets.iter().map(|secret| file.origin(at(&file, secret).range)).collect());
     let outcome = Outcome { secrets, ..outcome(findings.collect()) };
     render(&outcome, Format::Human) + &render(&outcome, Format::Markdown)
 }

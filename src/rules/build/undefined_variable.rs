@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::fleet::{Failure, Role, UndefinedVariable, Unit};
+use crate::kube::ObjectId;
 use crate::plan::differences;
 use crate::repo::Origin;
 use crate::rules::subject::Reached;
@@ -13,6 +14,8 @@ pub(in crate::rules) struct Undefined<'a> {
     pub name: &'a str,
     pub origin: Origin,
     pub uses: Vec<&'a UndefinedVariable>,
+    /// The unit that substitutes it, and the child's definition that it stands in, if it does.
+    parent_of: Option<(&'a Unit, &'a ObjectId)>,
 }
 
 pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
@@ -41,29 +44,44 @@ pub(in crate::rules) fn undefined<'a>(
     }
     let variable = |(name, uses): (_, Vec<&'a UndefinedVariable>)| {
         let places = uses.iter().map(|usage| expression(subject, usage).unwrap_or(usage.origin));
-        Some(Undefined {
-            name,
-            origin: places.min_by_key(|place| !subject.lines.touches(*place))?,
-            uses,
-        })
+        let (origin, usage) =
+            places.zip(&uses).min_by_key(|(at, _)| !subject.lines.touches(*at))?;
+        let is_child = usage.object.is("kustomize.toolkit.fluxcd.io", "Kustomization");
+        let parent_of = is_child.then_some((reached.plan.unit, &usage.object));
+        Some(Undefined { name, origin, uses, parent_of })
     };
     by_name.into_iter().filter_map(variable).collect()
 }
 
 impl Undefined<'_> {
+    /// In a Secret's value, what looks like a name may be part of a password.
+    fn shown_name(&self) -> &str {
+        if self.uses.iter().all(|usage| usage.is_in_secret) { "..." } else { self.name }
+    }
+
     pub fn help(&self) -> String {
         let near = self.uses.first().and_then(|usage| usage.near.as_ref());
-        let (name, hint) =
-            (self.name, near.map_or(String::new(), |near| format!("Did you mean `{near}`? ")));
-        format!(
-            "{hint}Define `{name}` under `postBuild`, or give it a default with \
-             `${{{name}:=value}}`. If it is not meant for Flux, write `$${{{name}}}`."
-        )
+        let hint = near.map_or(String::new(), |near| format!("Did you mean `{near}`? "));
+        let name = self.shown_name();
+        let variable = if name == self.name { format!("`{name}`") } else { "the variable".into() };
+        match self.parent_of {
+            Some((parent, child)) => format!(
+                "{hint}It is the parent, {}, that substitutes here, before {} gets to use its own \
+                 variables. Write `$${{{name}}}` to leave it to the child, or define {variable} \
+                 under the parent's `postBuild`.",
+                parent.title(),
+                child.in_words()
+            ),
+            None => format!(
+                "{hint}Define {variable} under `postBuild`, or give it a default with \
+                 `${{{name}:=value}}`. If it is not meant for Flux, write `$${{{name}}}`."
+            ),
+        }
     }
 }
 
 fn draft<'a>(reached: Reached<'a>, variable: &Undefined) -> Draft<'a> {
-    let name = variable.name;
+    let name = variable.shown_name();
     let is_strict = matches!(reached.unit.render.failure(), Some(Failure::UndefinedVariables));
     let message = match is_strict {
         true => format!(
@@ -84,7 +102,7 @@ fn draft<'a>(reached: Reached<'a>, variable: &Undefined) -> Draft<'a> {
             "its variables come from here",
         )
         .help(variable.help())
-        .detail(name)
+        .detail(variable.name)
 }
 
 /// The expression itself, within what may be a script of many lines.

@@ -1,6 +1,7 @@
 //! The `${...}` grammar of Flux's envsubst, evaluated as it is read.
 
 use super::operators::{self, End};
+use crate::fleet::SecretText;
 use crate::limits;
 use crate::text::Text;
 
@@ -22,7 +23,8 @@ pub struct Expansion {
     pub unknown: Vec<Text>,
     /// The variables that had neither a value nor a default.
     pub undefined: Vec<Text>,
-    pub is_secret: bool,
+    /// What each expression gave that uses a Secret's variable.
+    pub secrets: Vec<SecretText>,
 }
 
 #[derive(Debug)]
@@ -34,7 +36,7 @@ pub struct BadExpression {
 }
 
 pub fn expand(text: &str, lookup: &dyn Fn(&str) -> Lookup) -> Result<Expansion, BadExpression> {
-    let mut parser = Parser { rest: text, lookup, found: Expansion::default() };
+    let mut parser = Parser { rest: text, lookup, found: Expansion::default(), met_secret: false };
     let mut out = String::with_capacity(text.len());
     while let Some(dollar) = parser.rest.find('$') {
         out.push_str(&parser.rest[..dollar]);
@@ -43,9 +45,16 @@ pub fn expand(text: &str, lookup: &dyn Fn(&str) -> Lookup) -> Result<Expansion, 
         if parser.rest.starts_with("${") {
             let value =
                 parser.expression(0).and_then(|value| within_limit(out.len() + value.len(), value));
-            out.push_str(
-                &value.map_err(|problem| BadExpression { start: excerpt(start), problem })?,
-            );
+            let value =
+                value.map_err(|problem| BadExpression { start: excerpt(start), problem })?;
+            out.push_str(&value);
+            if std::mem::take(&mut parser.met_secret) {
+                let written = &start[..start.len() - parser.rest.len()];
+                parser
+                    .found
+                    .secrets
+                    .push(SecretText { text: value.into(), stand_in: Some(written.into()) });
+            }
         } else {
             let _ = parser.eat("$$") || parser.eat("$");
             out.push('$');
@@ -71,6 +80,8 @@ struct Parser<'a> {
     rest: &'a str,
     lookup: &'a dyn Fn(&str) -> Lookup,
     found: Expansion,
+    /// In the outermost expression that is being read.
+    met_secret: bool,
 }
 
 const NOT_UNDERSTOOD: &str = "is not an expression that Flux understands";
@@ -102,7 +113,7 @@ impl<'a> Parser<'a> {
         let lookup = (self.lookup)(name);
         let value = match &lookup {
             Lookup::Known { text, is_secret } => {
-                self.found.is_secret |= is_secret;
+                self.met_secret |= *is_secret && !text.is_empty();
                 text.as_str()
             }
             Lookup::Unknown => {
@@ -225,6 +236,8 @@ mod tests {
             ("${#v} ${v^} ${v^^} ${v,^}", "6 Abcabc ABCABC abcabc"),
             ("${v:1:2} ${v: -2} ${v:x} ${v:9}${v:1:99}", "bc abcabc abcabc bcabc"),
             ("${v#*b} ${v##*b} ${v%b*} ${v%%b*} ${v#[a-c]}", "cabc c abca a bcabc"),
+            (r"${v#*} ${v%*} ${v#**} ${v##*}${empty#*}", "bcabc abcab bcabc "),
+            (r"${v#\a} ${v%[bc]} ${v#[!b]} ${v#[^b]} ${v#[}", "bcabc abcabc abcabc bcabc abcabc"),
             ("${v/b/} ${v/b/x/y} ${v/*b/x} ${v/${v}/z}", "acabc ax/ycabc abcabc z"),
             (r"${v//b/\/} ${v//b/$$} ${v/#a/} ${v/%c/Z}", "a/ca/c a$ca$c abcabc abcabZ"),
         ] {

@@ -36,29 +36,41 @@ pub fn substring(value: &str, offset: &str, length: Option<&str>) -> Result<Stri
     Ok(String::from_utf8_lossy(&rest[..length.min(rest.len())]).into())
 }
 
-/// Removes what a shell pattern matches at one end.
+/// Removes what a shell pattern matches at one end. Flux reverses both texts for the far end, so
+/// that a class or an escape in such a pattern is read backwards.
 pub fn trim(value: &str, pattern: &str, end: End, longest: bool) -> String {
-    let star = if longest { ".*" } else { ".*?" };
-    let mut in_class = false;
-    let translate = |char| match char {
-        '[' | ']' if in_class == (char == ']') => {
-            in_class = !in_class;
-            char.into()
-        }
-        '^' | '-' if in_class => char.into(),
-        '*' if !in_class => star.to_owned(),
-        '?' if !in_class => ".".into(),
-        _ => regex::escape(char.encode_utf8(&mut [0; 4])),
-    };
-    let pattern: String = pattern.chars().map(translate).collect();
-    let pattern = match end {
-        End::Start => format!("^{pattern}(.*)$"),
-        End::Finish if longest => format!("^(.*?){pattern}$"),
-        End::Finish => format!("^(.*){pattern}$"),
-    };
-    let regex = RegexBuilder::new(&pattern).dot_matches_new_line(true).size_limit(1 << 20).build();
-    let kept = regex.ok().and_then(|regex| regex.captures(value)?.get(1));
-    kept.map_or(value, |kept| kept.as_str()).into()
+    let reversed = |text: &str| text.chars().rev().collect::<String>();
+    match end {
+        End::Start => trim_start(value, pattern, longest).into(),
+        End::Finish => reversed(trim_start(&reversed(value), &reversed(pattern), longest)),
+    }
+}
+
+fn trim_start<'a>(value: &'a str, pattern: &str, longest: bool) -> &'a str {
+    let (mut expression, mut in_class) = (String::from("^"), false);
+    let literal = |char: char| regex::escape(char.encode_utf8(&mut [0; 4]));
+    let mut chars = pattern.chars();
+    while let Some(char) = chars.next() {
+        expression += &match char {
+            '\\' => match chars.next() {
+                Some(escaped) => literal(escaped),
+                None => return value,
+            },
+            '[' | ']' if in_class == (char == ']') => {
+                in_class = !in_class;
+                char.into()
+            }
+            '^' | '-' if in_class => char.into(),
+            '*' if !in_class => if longest { ".*" } else { ".*?" }.into(),
+            '?' if !in_class => ".".into(),
+            _ => literal(char),
+        };
+    }
+    let regex =
+        RegexBuilder::new(&expression).dot_matches_new_line(true).size_limit(1 << 20).build();
+    let found = regex.ok().and_then(|regex| regex.find(value));
+    // Flux never tries the empty start, so the shortest match of `*` is one character.
+    found.map_or(value, |found| &value[value.ceil_char_boundary(found.end().max(1))..])
 }
 
 /// `old` is literal text here, not a pattern.

@@ -10,13 +10,14 @@ use super::grammar::{self, BadExpression, Expansion};
 use super::variables::{Mode, Variables};
 use crate::deploy::flux::{Kustomization, marks};
 use crate::deploy::unknown;
-use crate::fleet::{Object, Remark, UndefinedVariable};
+use crate::fleet::{Object, Remark, SecretText, UndefinedVariable};
 use crate::kube::ObjectId;
 use crate::kustomize::BuildError;
 use crate::limits;
 use crate::repo::Origin;
-use crate::text::{Text, series};
-use crate::yaml::{self, Dialect, Entry, Node, Scalar, Style, Value};
+use crate::secret;
+use crate::text::series;
+use crate::yaml::{self, Dialect, Node, Scalar, Style, Value};
 
 type Result<T> = std::result::Result<T, BuildError>;
 
@@ -24,14 +25,16 @@ type Result<T> = std::result::Result<T, BuildError>;
 #[derive(Default)]
 pub struct Notes {
     pub undefined: Vec<UndefinedVariable>,
-    unknown: BTreeSet<Text>,
+    pub secrets: BTreeSet<SecretText>,
+    /// In words.
+    unknown: BTreeSet<String>,
     /// The bytes by which values have grown.
     growth: usize,
 }
 
 impl Notes {
     pub fn remark(&self, kustomization: &Kustomization) -> Option<Remark> {
-        let names = series(self.unknown.iter().map(|name| format!("`{name}`")), 4);
+        let names = series(&self.unknown, 4);
         let reason = format!(
             "Fields that use {names} were not checked: the values are encrypted, or set outside \
              the repository."
@@ -55,16 +58,16 @@ pub fn substitute(object: &mut Object, variables: &Variables, notes: &mut Notes)
             BuildError::new(*origin, format!("`{name}` is not a valid variable name")).help(help)
         );
     }
-    let mut pass = Pass { variables, notes, id: &object.id };
+    let mut pass = Pass { variables, notes, id: &object.id, in_secret: false };
     let Some(node) = pass.node(&object.node, "k: ")? else { return Ok(()) };
-    let mut id = ObjectId::of(&node);
-    // An id is shown everywhere, so a secret part of it keeps the form that it has in git.
-    let is_secret =
-        |key| node.at(&["metadata", key]).is_some_and(|at| at.any_scalar(&|s| s.secret));
-    if is_secret("name") || is_secret("namespace") {
-        id = object.id.clone();
+    for key in ["name", "namespace"] {
+        let name = node.at(&["metadata", key]).and_then(Node::as_scalar);
+        notes.secrets.extend(name.filter(|name| name.secret).map(|name| {
+            let written = object.node.at(&["metadata", key]).and_then(Node::as_scalar);
+            SecretText { text: name.text.clone(), stand_in: written.map(|it| it.shown().into()) }
+        }));
     }
-    (object.id, object.node) = (id, node);
+    (object.id, object.node) = (ObjectId::of(&node), node);
     Ok(())
 }
 
@@ -72,51 +75,44 @@ struct Pass<'a> {
     variables: &'a Variables,
     notes: &'a mut Notes,
     id: &'a ObjectId,
+    /// What is being read is a Secret's content, where a `${` may be part of a password.
+    in_secret: bool,
 }
 
 impl Pass<'_> {
     /// The node with its variables substituted, or `None` if it has none. `lead` is the YAML that
     /// would stand before it on its line.
     fn node(&mut self, node: &Node, lead: &str) -> Result<Option<Node>> {
-        let mut copy: Option<Node> = None;
-        match &node.value {
-            Value::Scalar(scalar) => return self.scalar(scalar, node.origin, lead),
-            Value::List(items) => {
-                for (index, item) in items.iter().enumerate() {
-                    if let Some(new) = self.node(item, "- ")?
-                        && let Some(items) = copy.get_or_insert_with(|| node.clone()).as_list_mut()
-                    {
-                        items[index] = new;
-                    }
-                }
+        let was_in_secret = self.in_secret;
+        if let Some(scalar) = node.as_scalar() {
+            if !has_expression(&scalar.text) {
+                return Ok(None);
             }
-            Value::Map(map) => {
-                for (index, entry) in map.entries.iter().enumerate() {
-                    if let Some(new) = self.entry(entry)?
-                        && let Some(map) = copy.get_or_insert_with(|| node.clone()).as_map_mut()
-                    {
-                        map.entries[index] = new;
-                    }
-                }
+            self.in_secret |= scalar.secret || secret::embeds_secret(&scalar.text);
+            let done = self.scalar(scalar, node.origin, lead);
+            self.in_secret = was_in_secret;
+            return done;
+        }
+        let is_content = secret::is_content(node);
+        let mut copy = node.rewrite_children(|entry, child| {
+            self.in_secret = was_in_secret || entry.is_some_and(|entry| is_content(&entry.key));
+            self.node(child, if entry.is_some() { "k: " } else { "- " })
+        })?;
+        self.in_secret = was_in_secret;
+        for (index, entry) in node.entries().iter().enumerate() {
+            if let Some(key) = self.expand(&entry.key, entry.key_origin)?
+                && let Some(map) = copy.get_or_insert_with(|| node.clone()).as_map_mut()
+            {
+                map.entries[index].key = key.text.into();
             }
         }
         Ok(copy)
     }
 
-    fn entry(&mut self, entry: &Entry) -> Result<Option<Entry>> {
-        let key = self.expand(&entry.key, entry.key_origin)?.filter(|key| !key.is_secret);
-        let value = self.node(&entry.value, "k: ")?;
-        Ok((key.is_some() || value.is_some()).then(|| Entry {
-            key: key.map_or_else(|| entry.key.clone(), |key| key.text.into()),
-            value: value.unwrap_or_else(|| entry.value.clone()),
-            ..*entry
-        }))
-    }
-
     fn scalar(&mut self, scalar: &Scalar, origin: Origin, lead: &str) -> Result<Option<Node>> {
         let Some(expansion) = self.expand(&scalar.text, origin)? else { return Ok(None) };
         let unknown = scalar.unknown || !expansion.unknown.is_empty();
-        let secret = scalar.secret || expansion.is_secret;
+        let secret = scalar.secret || !expansion.secrets.is_empty();
         let style = yaml::plain_style(&scalar.text);
         let mut node = if unknown {
             Node::string(expansion.text, origin)
@@ -168,7 +164,7 @@ impl Pass<'_> {
     }
 
     fn expand(&mut self, text: &str, origin: Origin) -> Result<Option<Expansion>> {
-        if !text.contains('$') || !(text.contains("${") || text.contains("$$")) {
+        if !has_expression(text) {
             return Ok(None);
         }
         let expansion = grammar::expand(text, &|name| self.variables.lookup(name));
@@ -181,12 +177,23 @@ impl Pass<'_> {
                 format!("substitution adds more than the limit of {mib} MiB"),
             ));
         }
-        self.notes.unknown.extend(expansion.unknown.iter().cloned());
+        if self.in_secret {
+            self.notes
+                .unknown
+                .extend(expansion.unknown.first().map(|_| "the variables in a Secret".into()));
+        } else {
+            self.notes.unknown.extend(expansion.unknown.iter().map(|name| format!("`{name}`")));
+        }
+        self.notes.secrets.extend(expansion.secrets.iter().map(|secret| SecretText {
+            stand_in: secret.stand_in.clone().filter(|_| !self.in_secret),
+            ..secret.clone()
+        }));
         self.notes.undefined.extend(expansion.undefined.iter().map(|name| UndefinedVariable {
             name: name.clone(),
             origin,
             object: self.id.clone(),
             near: None,
+            is_in_secret: self.in_secret,
         }));
         Ok(Some(expansion))
     }
@@ -196,11 +203,14 @@ impl Pass<'_> {
         BadExpression { start, problem }: BadExpression,
         origin: Origin,
     ) -> BuildError {
-        let expression =
-            if self.id.kind == "Secret" { "a `${`".into() } else { format!("`{start}`") };
+        let expression = if self.in_secret { "a `${`".into() } else { format!("`{start}`") };
         let help = "If it is not meant for Flux, write `$${` for `${`, or annotate the object with \
                     `kustomize.toolkit.fluxcd.io/substitute: disabled`.";
         BuildError::new(origin, format!("{expression} in {} {problem}", self.id.in_words()))
             .help(help)
     }
+}
+
+fn has_expression(text: &str) -> bool {
+    text.contains('$') && (text.contains("${") || text.contains("$$"))
 }

@@ -77,13 +77,6 @@ impl Variables {
         self.tables.iter().find_map(|table| table.bad_name.as_ref())
     }
 
-    pub fn secret_values(&self) -> impl Iterator<Item = &str> {
-        self.tables.iter().flat_map(|table| table.values.values()).filter_map(|value| match value {
-            Lookup::Known { text, is_secret: true } => Some(text.as_str()),
-            _ => None,
-        })
-    }
-
     /// The variable that `name` is most likely a misspelling of.
     pub fn nearest(&self, name: &str) -> Option<&str> {
         nearest(name, self.tables.iter().filter_map(|table| table.nearest(name)))

@@ -19,8 +19,7 @@ const KNOWN_KEYS: [&str; 7] =
 const SECRET_FIELDS: [&str; 6] = ["apiVersion", "kind", "metadata", "type", "immutable", "$patch"];
 
 /// The same for an entry of `secretGenerator`.
-const GENERATOR_FIELDS: [&str; 8] =
-    ["name", "namespace", "type", "behavior", "options", "files", "envs", "env"];
+const GENERATOR_FIELDS: [&str; 5] = ["name", "namespace", "type", "behavior", "options"];
 
 fn pattern(source: &str) -> Regex {
     // A key may be quoted, and may stand in a quoted patch whose line feeds are written `\n`.
@@ -29,9 +28,11 @@ fn pattern(source: &str) -> Regex {
 }
 
 static KIND_SECRET: LazyLock<Regex> = LazyLock::new(|| pattern(r"<kind>secrets?\b"));
+static GENERATOR: LazyLock<Regex> = LazyLock::new(|| pattern("<secretGenerator"));
 static DATA_PATH: LazyLock<Regex> = LazyLock::new(|| pattern(r"<path>/(string)?data\b"));
 static OPERATION: LazyLock<Regex> = LazyLock::new(|| pattern("<op>"));
-static INNER_KEY: LazyLock<Regex> = LazyLock::new(|| pattern("<((?:string)?data|literals|value)>"));
+static INNER_KEY: LazyLock<Regex> =
+    LazyLock::new(|| pattern("<((?:string)?data|literals|files|envs?|substitute|value)>"));
 
 /// How the lines nested under a line are treated.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,24 +46,44 @@ enum Zone {
     Values,
     /// Items of the form `KEY=value`.
     Literals,
+    /// A generator's files, among which a literal may have been put by mistake.
+    Paths,
     Hidden,
 }
 
-/// The ranges to hide, in no order.
-pub fn suspected(file: &File) -> Vec<Range<usize>> {
+/// The ranges to hide, in no order. What stands under a key that `may_feed` a Secret is among them.
+pub fn in_file(file: &File, may_feed: &dyn Fn(&str) -> bool) -> Vec<Range<usize>> {
     let text = file.text();
     let documents = outline::documents(text);
     let name = path::file_name(&file.path);
     let is_known = kustomize::FILE_NAMES.contains(&name)
         || name.starts_with(".kcheck.")
-        || documents.iter().flatten().any(|line| {
-            line.parent.is_none() && line.key.is_some_and(|key| KNOWN_KEYS.contains(&key))
-        });
+        || are_known(&documents);
     let mut hidden = encrypted(text);
     for lines in &documents {
-        Document::new(text, lines, is_known).hide(&mut hidden);
+        Document { may_feed, ..Document::new(text, lines, is_known) }.hide(&mut hidden);
     }
     hidden
+}
+
+/// Whether a string, such as an inline patch, would have anything hidden.
+pub fn in_string(text: &str) -> bool {
+    let documents = outline::documents(text);
+    let (mut hidden, may_hold_one) =
+        (Vec::new(), are_known(&documents) || text.contains("stringData"));
+    for lines in &documents {
+        let document = Document::new(text, lines, true);
+        // A program's settings may well have `data` at their top.
+        if document.has_secret || may_hold_one {
+            document.hide(&mut hidden);
+        }
+    }
+    !hidden.is_empty()
+}
+
+fn are_known(documents: &[Vec<Line>]) -> bool {
+    let mut top = documents.iter().flatten().filter(|line| line.parent.is_none());
+    top.any(|line| line.key.is_some_and(|key| KNOWN_KEYS.contains(&key)))
 }
 
 /// SOPS's `ENC[...]`.
@@ -86,6 +107,8 @@ struct Document<'a> {
     has_secret: bool,
     /// It has a JSON patch that writes under `data` or `stringData`.
     patches_data: bool,
+    generates_secret: bool,
+    may_feed: &'a dyn Fn(&str) -> bool,
 }
 
 impl<'a> Document<'a> {
@@ -114,6 +137,8 @@ impl<'a> Document<'a> {
             is_config_map: kind_name == Some("ConfigMap"),
             has_secret: says(&KIND_SECRET),
             patches_data: says(&DATA_PATH) && says(&OPERATION),
+            generates_secret: says(&GENERATOR),
+            may_feed: &|_| false,
         }
     }
 
@@ -148,11 +173,15 @@ impl<'a> Document<'a> {
             (Zone::Hidden, _) => (Some(line.content.start), zone),
             (Zone::Open, _) if line.is_comment => (self.inner_value(line), zone),
             (_, _) if line.is_comment => (Some(line.content.start), zone),
+            (Zone::Paths, _) => (self.after_path(&line.content), zone),
             (Zone::Literals, _) if line.is_item => (Some(self.assigned(line)), Zone::Hidden),
             (Zone::Literals, _) => (Some(line.content.start), Zone::Hidden),
             (Zone::Values | Zone::Fields(_), None) => (Some(self.assigned(line)), Zone::Hidden),
             (Zone::Values, Some(_)) => rest_of_key(by_value),
             (_, Some("literals")) => rest_of_key(Zone::Literals),
+            (_, Some("files" | "envs" | "env")) if self.generates_secret => {
+                (self.after_path(&line.value), Zone::Paths)
+            }
             (Zone::Fields(open), Some(key)) if !open.contains(&key) => rest_of_key(by_value),
             (_, Some("configMapGenerator")) => (None, Zone::Public),
             (_, Some(key)) if key.eq_ignore_ascii_case("secretGenerator") => {
@@ -171,7 +200,8 @@ impl<'a> Document<'a> {
             // A patch with a target may give any kind, or none.
             "data" => self.has_secret || (is_top && !self.is_config_map),
             "value" => self.patches_data,
-            _ => false,
+            "files" | "envs" | "env" => self.generates_secret,
+            _ => (self.may_feed)(key),
         }
     }
 
@@ -180,6 +210,11 @@ impl<'a> Document<'a> {
         let mut keys = INNER_KEY.captures_iter(&self.text[line.value.clone()]);
         let key = keys.find(|key| self.holds_values(&key[1], false))?;
         Some(line.value.start + key.get_match().end())
+    }
+
+    /// Where a stretch of text stops reading as paths, if it does.
+    fn after_path(&self, range: &Range<usize>) -> Option<usize> {
+        Some(range.start + self.text[range.clone()].find(['=', ':'])? + 1)
     }
 
     /// Where the value of `KEY=value` starts, or else the line. Base64 also ends in `=`.
