@@ -1,7 +1,7 @@
 //! Takes what is secret out of all the text of an outcome. Each struct is taken apart in full, so
 //! that a new field does not compile until it is dealt with here.
 
-use super::{Change, FieldChange, Finding, NotChecked, Outcome, UnitName};
+use super::{Change, FieldChange, Finding, NotChecked, Outcome, UnitName, VersionChange};
 use crate::secret::Secrets;
 use crate::yaml::Step;
 
@@ -59,10 +59,14 @@ impl Finding {
 
 impl Change {
     fn hide(&mut self, secrets: &Secrets) {
-        let Self { unit, object, cause, fields, unit_kind: _, is_applied: _, action: _ } = self;
+        let Self { unit, object, cause, fields, versions, unit_kind: _, is_applied: _, action: _ } =
+            self;
         unit.hide(secrets);
         secrets.hide_in_id(object);
         cause.iter_mut().for_each(|cause| secrets.hide_in_sentence(cause));
+        for VersionChange { name, artifact: _, field: _ } in versions {
+            *name = secrets.hide_in_data(name);
+        }
         for FieldChange { field, before, after } in fields {
             // Their values are hidden already, but keys may be secret too.
             before.iter_mut().chain(after).for_each(|text| *text = secrets.hide_in_data(text));

@@ -56,6 +56,17 @@ impl<'a> LineChanges<'a> {
         next.is_some_and(|hunk| side(hunk).contains(&line))
     }
 
+    /// The same, for any of its lines.
+    pub fn touches_within(&self, origin: Origin) -> bool {
+        let text =
+            self.text(origin).filter(|_| self.is_in_changed_file(origin)).unwrap_or_default();
+        let later = text.trim_end().match_indices('\n').map(|(at, _)| origin.start + at as u32 + 1);
+        [origin.start]
+            .into_iter()
+            .chain(later)
+            .any(|start| self.touches(Origin { start, ..origin }))
+    }
+
     /// The same place in the head. For a line that is gone, that is the one that took its place,
     /// or else the one before it. `None` if the head has no such file.
     pub fn in_head(&self, origin: Origin) -> Option<Origin> {

@@ -50,6 +50,7 @@ pub static RULES: &[Rule] = rules! {
     "build-failed"       Error   build::build_failed::check,
     "path-not-found"     Error   build::path_not_found::check,
     "patch-conflict"     Error   build::patch_conflict::check,
+    "patch-drops"        Warning build::patch_drops::check,
     "patch-no-match"     Warning build::patch_no_match::check,
     "unlisted-file"      Warning build::unlisted_file::check,
     "undefined-variable" Error   build::undefined_variable::check,

@@ -178,10 +178,12 @@ impl<'a> Source<'a> {
                 Err(_) if is_quick => {}
                 Err(Failure::Syntax(error)) => return Err(error),
                 Err(Failure::Parser(problem)) => {
-                    let error = explain(&problem, &piece);
+                    let (at, message) = explain(&problem, written);
+                    let next = written[at..].chars().next().filter(|next| !"\r\n".contains(*next));
+                    let origin = piece.origin(at..at + next.map_or(0, char::len_utf8));
                     spent += problem.offset;
                     if spent > MOST_MENDED_BYTES || !mend::mend(&mut parsed, &problem) {
-                        return Err(error);
+                        return Err(SyntaxError { message, origin });
                     }
                 }
             }
@@ -202,8 +204,8 @@ fn compose(mut composer: Composer<'_>, only_first: bool) -> Result<(), Failure> 
     Ok(())
 }
 
-fn explain(problem: &Problem, piece: &Piece<'_>) -> SyntaxError {
-    let text = piece.written;
+/// The offset of the cause, and the words for it.
+pub(super) fn explain(problem: &Problem, text: &str) -> (usize, String) {
     let (at, message) = match (problem.what.as_str(), &problem.context) {
         // These are noticed far from their cause, which is where the construct began.
         (
@@ -220,7 +222,5 @@ fn explain(problem: &Problem, piece: &Piece<'_>) -> SyntaxError {
         (what, Some((context, _))) => (problem.offset, format!("{what} {context}")),
         (what, None) => (problem.offset, what.into()),
     };
-    let at = text.floor_char_boundary(at);
-    let width = text[at..].chars().next().filter(|next| !"\r\n".contains(*next));
-    SyntaxError { message, origin: piece.origin(at..at + width.map_or(0, char::len_utf8)) }
+    (text.floor_char_boundary(at), message)
 }

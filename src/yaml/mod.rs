@@ -17,6 +17,7 @@ mod resolve;
 mod rewrite;
 mod source_map;
 mod style;
+mod syntax;
 #[cfg(test)]
 mod tests;
 mod time;
@@ -29,3 +30,4 @@ pub use node::{Entry, Map, Node, Scalar, Style, Tag, Value};
 pub use reprint::reprint;
 pub use resolve::{plain_tag, resolve_plain};
 pub use style::plain_style;
+pub use syntax::Syntax;

@@ -224,7 +224,7 @@ impl Renderer<'_> {
             build.result =
                 Err(error.help("Use a HelmRelease for a chart, or commit the rendered manifests."));
         }
-        if self.inputs.features.flux.is_some_and(|flux| flux < Version(2, 7))
+        if self.inputs.features.flux.is_some_and(|flux| flux < Release::HAS_KUSTOMIZE_5_7)
             && let Some(crash) = build.trace.crash_before_5_7()
         {
             build.result = Err(crash);

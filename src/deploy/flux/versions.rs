@@ -17,6 +17,7 @@ pub struct Release {
 impl Release {
     /// From this one on, `spec.images` are merged into the kustomization's rather than replacing them.
     pub const MERGES_IMAGES: Self = Self { line: Version(2, 9), patch: 4 };
+    pub const HAS_KUSTOMIZE_5_7: Self = Self { line: Version(2, 7), patch: 0 };
 
     /// The newest that a version or a range admits. One newer than kcheck knows must be asked for.
     pub fn newest_in(range: &str) -> Option<Self> {

@@ -1,7 +1,11 @@
 //! Rules on whether, and from what, a unit renders.
 
 pub mod build_failed;
+mod embedded_file;
+pub mod lost_edit;
+mod misdirected;
 pub mod patch_conflict;
+pub mod patch_drops;
 pub mod patch_no_match;
 pub mod path_not_found;
 pub mod undefined_variable;
@@ -15,6 +19,10 @@ use crate::kustomize::BuildError;
 
 /// Entries shown from the chain of includes that leads to a failure.
 const MOST_INCLUDES: usize = 3;
+
+fn built<'a>(subject: &Subject<'a>) -> impl Iterator<Item = Reached<'a>> + use<'a> {
+    subject.units().filter(|reached| reached.head.is_some_and(|unit| unit.render.is_built()))
+}
 
 fn failures<'a>(
     subject: &Subject<'a>,

@@ -1,4 +1,4 @@
-//! Sibling patches or components that break, or undo, each other.
+//! Sibling patches or components that break, or undo, each other, and overrides that miss their mark.
 
 use crate::kustomize::{ErrorKind, Overwrite};
 use crate::outcome::Severity;
@@ -14,26 +14,16 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
         let is_shown = draft.related.iter().any(|(origin, _)| *origin == earlier);
         Some(draft.related((!is_shown).then_some(earlier), "this comes first"))
     });
-    let built =
-        subject.units().filter(|reached| reached.head.is_some_and(|unit| unit.render.is_built()));
-    let overwrites = built.flat_map(|reached| {
-        reached
-            .unit
-            .render
-            .trace
-            .review()
-            .overwrites
-            .iter()
-            .cloned()
-            .map(move |overwrite| undone(reached, overwrite))
+    let silent = super::built(subject).flat_map(|reached| {
+        let overwrites = reached.unit.render.trace.review().overwrites.iter();
+        let overwrites = overwrites.map(move |overwrite| undone(reached, overwrite));
+        overwrites.chain(super::misdirected::check(subject, reached))
     });
-    failures.chain(overwrites).collect()
+    failures.chain(silent.map(|draft| draft.severity(Severity::Warning))).collect()
 }
 
-fn undone(
-    reached: Reached,
-    Overwrite { object: id, field, first, second, discards }: Overwrite,
-) -> Draft {
+fn undone<'a>(reached: Reached<'a>, overwrite: &Overwrite) -> Draft<'a> {
+    let Overwrite { object: id, field, first, second, discards } = overwrite.clone();
     let (message, label, help) = if discards {
         (
             format!(
@@ -56,6 +46,6 @@ fn undone(
             "Keep only the value that is meant.",
         )
     };
-    let draft = reached.draft(message).severity(Severity::Warning).at(second, label);
+    let draft = reached.draft(message).at(second, label);
     draft.related(first, "this is undone").help(help).about(id).detail(field)
 }

@@ -1,9 +1,9 @@
-//! A new manifest beside a kustomization, which nothing reads.
+//! A new manifest, or a new folder of them, that the kustomization above it does not list.
 
 use crate::fleet::{Cluster, Fleet, Unit};
 use crate::kube::ObjectId;
-use crate::kustomize::kustomization_in;
-use crate::repo::{Comparison, File, Tree, path};
+use crate::kustomize::{is_kustomization, kustomization_in};
+use crate::repo::{Comparison, File, Origin, Tree, path};
 use crate::rules::{Draft, Subject};
 use crate::text::{HashMap, HashSet, Text};
 
@@ -19,21 +19,42 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
             readers.entry(read).or_default().push((cluster, unit));
         }
     }
-    let unread = added.into_iter().filter(|file| !readers.contains_key(file.as_str()));
-    unread.filter_map(|file| drafts(subject, file, &readers)).flatten().collect()
+    let mut listings = HashMap::default();
+    let mut drafts = Vec::new();
+    for file in added {
+        let mut own_readers = readers.get(file.as_str()).into_iter().flatten();
+        if own_readers.all(|(_, unit)| is_root_of(unit, file))
+            && let Some(candidate) = Candidate::of(subject, file)
+            && let Some(folder) = folder_above(subject, &candidate.entry)
+            && let Some(listing) = listings
+                .entry(folder.clone())
+                .or_insert_with(|| Listing::of(subject, &folder, &readers))
+            && listing.lacks(&candidate)
+        {
+            drafts.extend(listing.users.iter().map(|user| draft(*user, &candidate, listing)));
+        }
+    }
+    drafts
+}
+
+/// Whether a unit exists only because nothing includes this kustomization file.
+fn is_root_of(unit: &Unit, file: &str) -> bool {
+    !unit.is_deployed() && is_kustomization(file) && unit.name == path::display(path::parent(file))
 }
 
 /// The added files that may be manifests. One that lay unread, and has only moved, is not new.
 fn new_files<'a>(comparison: &'a Comparison, old: &Fleet) -> Vec<&'a Text> {
-    let Comparison { base: Some(base), head, changed } = comparison else { return Vec::new() };
+    let Comparison { base: Some(base), head, changed, .. } = comparison else { return Vec::new() };
     let files = || {
         changed
             .iter()
             .filter(|file| [".yaml", ".yml", ".json"].iter().any(|end| file.ends_with(end)))
     };
     let mut moved: HashSet<&Text> = files().filter(|file| head.entry(file).is_none()).collect();
-    for read in old.units().flat_map(|unit| &unit.render.reads) {
-        moved.remove(read);
+    for unit in old.units() {
+        for read in unit.render.reads.iter().filter(|read| !is_root_of(unit, read)) {
+            moved.remove(read);
+        }
     }
     let moved: HashSet<&str> = moved.into_iter().map(|file| path::file_name(file)).collect();
     files()
@@ -41,32 +62,136 @@ fn new_files<'a>(comparison: &'a Comparison, old: &Fleet) -> Vec<&'a Text> {
         .collect()
 }
 
-/// One draft for each unit that reads the kustomization beside the file.
-fn drafts<'a>(subject: &Subject, unread: &str, readers: &Readers<'a>) -> Option<Vec<Draft<'a>>> {
-    let (head, name) = (&subject.lines.comparison.head, path::file_name(unread));
-    let kustomization = head.read(&kustomization_in(head, path::parent(unread))?).ok()?;
-    let users = readers.get(kustomization.path.as_str())?;
-    if mentions(&kustomization, name) || users.iter().any(|(_, unit)| !unit.render.is_built()) {
-        return None;
-    }
-    let objects = subject.documents.manifests(&*head.read(unread).ok()?).ok()?;
-    let object = objects.first().filter(|object| object.get("apiVersion").is_some())?;
-    let (id, origin) = (ObjectId::of(object), object.entry("kind")?.origin());
-    let list = kustomization.text().find("resources:").unwrap_or_default();
-    let message = format!("Nothing reads `{name}`, so {} will never be applied.", id.in_words());
-    let help = format!("List `{name}` under `resources`, or under `patches` if it is a patch.");
-    let draft = |&(cluster, unit): &(&'a Cluster, &'a Unit)| {
-        Draft::new(cluster, unit, message.clone())
-            .at(origin, "never applied")
-            .related(kustomization.origin(list..list), "not listed here")
-            .help(&help)
-            .about(id.clone())
-    };
-    Some(users.iter().map(draft).collect())
+/// Something new that a kustomization could list.
+struct Candidate {
+    /// The file or, for a kustomization, its folder.
+    entry: Text,
+    origin: Origin,
+    /// The first object of a file.
+    object: Option<ObjectId>,
+    /// What a kustomization lists itself.
+    includes: Vec<Text>,
 }
 
-/// Whether the kustomization names the file all the same, as a line that is commented out does.
-fn mentions(kustomization: &File, name: &str) -> bool {
-    let is_part_of_name = |char: char| char.is_alphanumeric() || "-_.".contains(char);
-    kustomization.text().split(|char| !is_part_of_name(char)).any(|word| word == name)
+impl Candidate {
+    fn of(subject: &Subject, unread: &Text) -> Option<Self> {
+        let file = subject.lines.comparison.head.read(unread).ok()?;
+        let objects = subject.documents.manifests(&file).unwrap_or_default();
+        let object = objects.first().filter(|object| object.get("apiVersion").is_some());
+        let object = object.map(|object| (ObjectId::of(object), object));
+        match object.filter(|(id, _)| id.group != "kustomize.config.k8s.io") {
+            Some((id, object)) => {
+                let (entry, origin) = (unread.clone(), object.entry("kind")?.origin());
+                Some(Self { entry, origin, object: Some(id), includes: Vec::new() })
+            }
+            None if is_kustomization(unread) => {
+                let (outline, folder) = (subject.documents.outline(&file), path::parent(unread));
+                let includes =
+                    outline.paths.iter().map(|named| path::join(folder, named)).collect();
+                // A Component is there to be chosen, and an empty folder holds nothing yet.
+                let is_meant = !outline.is_component && !outline.paths.is_empty();
+                is_meant.then(|| Self {
+                    entry: folder.into(),
+                    origin: list_in(&file),
+                    object: None,
+                    includes,
+                })
+            }
+            None => None,
+        }
+    }
+}
+
+/// The nearest folder above a path that has a kustomization.
+fn folder_above(subject: &Subject, entry: &str) -> Option<Text> {
+    let mut folders = path::folders_above(entry).chain((!entry.is_empty()).then_some(""));
+    folders
+        .find(|it| kustomization_in(&subject.lines.comparison.head, it).is_some())
+        .map(Text::from)
+}
+
+/// A kustomization that is in use.
+struct Listing<'a> {
+    folder: Text,
+    list: Origin,
+    users: Vec<(&'a Cluster, &'a Unit)>,
+    listed: HashSet<Text>,
+    /// How deep the entries lie, and whether each is a file.
+    layouts: HashSet<(usize, bool)>,
+    /// Every path in its text, also on a line that is commented out.
+    mentioned: HashSet<Text>,
+}
+
+impl<'a> Listing<'a> {
+    fn of(subject: &Subject, folder: &Text, readers: &Readers<'a>) -> Option<Self> {
+        let head = &subject.lines.comparison.head;
+        let file = head.read(&kustomization_in(head, folder)?).ok()?;
+        let users = readers.get(file.path.as_str())?.clone();
+        let resolve = |named: &str| path::join(folder, named);
+        let listed: HashSet<Text> =
+            subject.documents.outline(&file).paths.iter().map(|it| resolve(it)).collect();
+        let below = listed.iter().filter(|entry| path::is_within(entry, folder));
+        let is_part_of_path = |char: char| char.is_alphanumeric() || "-_./".contains(char);
+        users.iter().all(|(_, unit)| unit.render.is_built()).then_some(Self {
+            folder: folder.clone(),
+            list: list_in(&file),
+            layouts: below.map(|entry| (depth(entry), head.entry(entry).is_some())).collect(),
+            mentioned: file.text().split(|char| !is_part_of_path(char)).map(resolve).collect(),
+            listed,
+            users,
+        })
+    }
+
+    /// What lies beside it belongs in it, and what lies deeper does if others like it are listed.
+    /// An overlay of those does not.
+    fn lacks(&self, candidate: &Candidate) -> bool {
+        let Candidate { entry, object, includes, .. } = candidate;
+        let is_deployed = self.users.iter().any(|(_, unit)| unit.is_deployed());
+        let is_beside = match object {
+            Some(id) if id.kind == "Kustomization" => {
+                [entry, path::parent(entry)].map(path::parent).contains(&&*self.folder)
+            }
+            Some(_) => path::parent(entry) == self.folder,
+            None => is_deployed && path::parent(entry) == self.folder,
+        };
+        let mut holders = path::folders_above(entry).take_while(|above| *above != self.folder);
+        let is_mentioned =
+            self.mentioned.contains(entry) || holders.any(|it| self.mentioned.contains(it));
+        let is_overlay = includes.iter().any(|it| {
+            *it == self.folder || (path::is_within(it, &self.folder) && self.listed.contains(it))
+        });
+        (is_beside || self.layouts.contains(&(depth(entry), object.is_some())))
+            && !is_mentioned
+            && !is_overlay
+    }
+}
+
+fn depth(path: &str) -> usize {
+    path.matches('/').count()
+}
+
+fn list_in(kustomization: &File) -> Origin {
+    let list = kustomization.text().find("resources:").unwrap_or_default();
+    kustomization.origin(list..list)
+}
+
+fn draft<'a>(
+    (cluster, unit): (&'a Cluster, &'a Unit),
+    candidate: &Candidate,
+    listing: &Listing,
+) -> Draft<'a> {
+    let name = candidate.entry[listing.folder.len()..].trim_start_matches('/');
+    let (lost, alternative) = match &candidate.object {
+        Some(id) => (id.in_words(), ", or under `patches` if it is a patch"),
+        None => ("what it builds".into(), ""),
+    };
+    let message = format!("Nothing reads `{name}`, so {lost} will never be applied.");
+    let draft = Draft::new(cluster, unit, message)
+        .at(candidate.origin, "never applied")
+        .related(listing.list, "not listed here")
+        .help(format!("List `{name}` under `resources`{alternative}."));
+    match &candidate.object {
+        Some(id) => draft.about(id.clone()),
+        None => draft.detail(name),
+    }
 }

@@ -8,6 +8,7 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
     let lead = "The file is not valid YAML";
     errors
         .map(|(reached, error)| super::failed(subject, reached, error, lead, help(subject, error)))
+        .chain(super::embedded_file::check(subject))
         .collect()
 }
 

@@ -1,6 +1,6 @@
 //! A 422 that a fresh create gets too, and that no narrower rule explains.
 
-use super::Refusal;
+use super::{Refusal, culprit};
 use crate::kube::FaultKind;
 use crate::repo::Origin;
 use crate::rules::build::undefined_variable::undefined;
@@ -19,7 +19,12 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
         match emptied.get(&end_of(draft.origin)) {
             // All that one missing variable spoils is one fault.
             Some((name, origin, help)) => draft.at(*origin, "has no value").help(help).detail(name),
-            None => draft,
+            None => match culprit::in_patch(subject.lines, refusal.apply.object, refusal.fault) {
+                Some(patch) if draft.origin == refusal.fault.origin => {
+                    draft.at(patch, "this patch causes it").related(refusal.fault.origin, "refused")
+                }
+                _ => draft,
+            },
         }
     };
     super::refusals(subject, is_invalid).map(draft).collect()

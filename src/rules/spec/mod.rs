@@ -1,5 +1,6 @@
 //! Rules on what the API server makes of a rendered object.
 
+mod culprit;
 pub mod empty_ports;
 pub mod ignored_field;
 pub mod invalid_spec;
