@@ -14,8 +14,8 @@ mod words;
 
 pub use catalog::Catalog;
 pub use cluster::{Cluster, EntryPoint, Fleet, Remark, Versions};
-pub use cycles::{Link, cycles};
-pub use needs::{chart_source, needs};
+pub use cycles::{Bond, Link, cycles, release_cycles};
+pub use needs::{Use, chart_source, needs, release_dependencies};
 pub use object::{Marks, Object};
 pub use policy::{OnRefusal, Policy, Switch};
 pub use reference::Reference;

@@ -1,4 +1,4 @@
-//! The ConfigMaps, Secrets, claims and ServiceAccounts that an object cannot run without.
+//! What an object cannot run without: ConfigMaps, Secrets, claims, accounts, charts and releases.
 
 use super::{Object, Reference};
 use crate::yaml::Node;
@@ -6,6 +6,14 @@ use crate::yaml::Node;
 /// Where a reference stands, the key of its name, and the kind it names. A list on the way stands
 /// for each of its items.
 type Place = (&'static [&'static str], &'static str, &'static str);
+
+/// An object that another needs.
+#[derive(Clone)]
+pub struct Use {
+    pub on: Reference,
+    /// The keys that it must have.
+    pub keys: Vec<Node>,
+}
 
 const IN_POD: [Place; 7] = [
     (&[], "serviceAccountName", "ServiceAccount"),
@@ -24,7 +32,7 @@ const IN_CONTAINER: [Place; 4] = [
     (&["env", "valueFrom", "secretKeyRef"], "name", "Secret"),
 ];
 
-pub fn needs(object: &Object) -> Vec<Reference> {
+pub fn needs(object: &Object) -> Vec<Use> {
     let Object { id, node, .. } = object;
     let pod: &[&str] = match (id.group.as_str(), id.kind.as_str()) {
         ("", "Pod") => &["spec"],
@@ -34,9 +42,9 @@ pub fn needs(object: &Object) -> Vec<Reference> {
         ("batch", "CronJob") => &["spec", "jobTemplate", "spec", "template", "spec"],
         _ if id.is_helm_release() => {
             let sources = reach(node, &["spec", "valuesFrom"]).into_iter();
-            return sources
-                .map(|source| Reference::new(source, "", source.text_at(&["kind"]), id))
-                .collect();
+            let reference =
+                |source: &Node| Reference::new(source, "", source.text_at(&["kind"]), id);
+            return sources.map(|source| reference(source).into()).collect();
         }
         _ => return Vec::new(),
     };
@@ -49,8 +57,12 @@ pub fn needs(object: &Object) -> Vec<Reference> {
         IN_POD.map(|place| (pod, place)).into_iter().chain(in_containers)
     {
         let holders = reach(start, keys).into_iter().filter(|holder| holder.get(key).is_some());
-        found.extend(holders.map(|holder| Reference::by_key(holder, key, "", kind, id)));
+        found.extend(holders.map(|holder| {
+            let keys = holder.get("key").into_iter().chain(reach(holder, &["items", "key"]));
+            Use { on: Reference::by_key(holder, key, "", kind, id), keys: keys.cloned().collect() }
+        }));
     }
+    found.retain(|need| !need.on.id.name.is_empty());
     found
 }
 
@@ -62,6 +74,26 @@ pub fn chart_source(object: &Object) -> Option<Reference> {
     let reference =
         Reference::new(source, "source.toolkit.fluxcd.io", source.text_at(&["kind"]), id);
     Some(Reference { is_unknown: reference.is_unknown || object.has_unknown_id(), ..reference })
+}
+
+/// The HelmReleases that a HelmRelease depends on.
+pub fn release_dependencies(object: &Object) -> Vec<Reference> {
+    let Object { id, node, .. } = object;
+    if !id.is_helm_release() || id.namespace.is_empty() {
+        return Vec::new();
+    }
+    let reference = |item| {
+        let reference = Reference::new(item, &id.group, &id.kind, id);
+        Reference { is_unknown: reference.is_unknown || object.has_unknown_id(), ..reference }
+    };
+    let items = reach(node, &["spec", "dependsOn"]).into_iter();
+    items.filter(|item| item.get("name").is_some()).map(reference).collect()
+}
+
+impl From<Reference> for Use {
+    fn from(on: Reference) -> Self {
+        Self { on, keys: Vec::new() }
+    }
 }
 
 fn reach<'a>(node: &'a Node, keys: &[&str]) -> Vec<&'a Node> {

@@ -6,7 +6,8 @@
 use std::cell::OnceCell;
 
 use super::ClusterPlan;
-use crate::fleet::{Cluster, Need, Object, Reference, State, Unit};
+use super::hidden::{Hidden, Hiding};
+use crate::fleet::{Cluster, Need, Object, Reference, Unit, release_dependencies};
 use crate::kube::ObjectId;
 use crate::text::{HashMap, HashSet, nearest};
 
@@ -24,7 +25,7 @@ pub enum Grounds<'a> {
     Deleted(&'a Unit, &'a Object),
     /// The cluster has this instead: in another namespace, under a near name, or of another kind.
     Resembles(ObjectId),
-    /// The whole cluster is known.
+    /// Git has all that the cluster is known to depend on, but for this.
     Exhaustive,
 }
 
@@ -32,32 +33,26 @@ pub enum Grounds<'a> {
 pub struct Search<'p, 'a> {
     plan: &'p ClusterPlan<'a>,
     deleted: HashMap<&'p ObjectId, (&'a Unit, &'a Object)>,
-    /// A unit that does not build may well hold what is looked for.
-    has_failure: bool,
-    is_complete: bool,
+    /// The HelmReleases of the base and of the head.
+    releases: [OnceCell<HashSet<&'a ObjectId>>; 2],
     known: OnceCell<Known<'a>>,
 }
 
 /// The definitions, sources and HelmReleases of a cluster. Most runs never need it.
-#[derive(Default)]
 struct Known<'a> {
     by_name: HashMap<(&'a str, &'a str), &'a ObjectId>,
     by_namespace: HashMap<(&'a str, &'a str), Vec<&'a str>>,
-    /// What each unit that is not complete lacks: its source, or `None` for anything else.
-    lacking: HashSet<Option<ObjectId>>,
+    hidden: Hidden<'a>,
+    /// How many different dependencies git does not have.
+    unmet: usize,
 }
 
 impl<'p, 'a> Search<'p, 'a> {
     pub fn new(plan: &'p ClusterPlan<'a>) -> Self {
         let local = plan.units.iter().filter(|unit| unit.unit.target.is_empty());
         let deleted = local.flat_map(|at| at.deleted().map(|(id, object)| (id, (at.unit, object))));
-        Self {
-            plan,
-            deleted: deleted.collect(),
-            has_failure: plan.head.units.iter().any(|unit| unit.render.failure().is_some()),
-            is_complete: plan.head.is_complete(),
-            known: OnceCell::new(),
-        }
+        let (releases, known) = Default::default();
+        Self { plan, deleted: deleted.collect(), releases, known }
     }
 
     pub fn is_deleted(&self, id: &ObjectId) -> bool {
@@ -65,47 +60,40 @@ impl<'p, 'a> Search<'p, 'a> {
     }
 
     pub fn dependency(&self, wanted: &Reference) -> Option<Absence<'a>> {
-        self.judge(
-            wanted,
-            |cluster| cluster.unit_defined_by(&wanted.id).is_some(),
-            |known| {
-                let release =
-                    || known.by_name.get(&("HelmRelease", &wanted.id.name)).copied().cloned();
-                let lookalike =
-                    known.resembling(&wanted.id).or_else(release).map(Grounds::Resembles);
-                let grounds = lookalike.or(self.is_complete.then_some(Grounds::Exhaustive))?;
-                Some(Absence { grounds, is_certain: self.is_complete })
-            },
-        )
+        let entry = self.plan.head.entry.as_ref()?;
+        let is_in = |cluster: &'a Cluster, side: usize| match wanted.id.is_helm_release() {
+            true => {
+                self.releases[side].get_or_init(|| releases(cluster).collect()).contains(&wanted.id)
+            }
+            false => cluster.unit_defined_by(&wanted.id).is_some(),
+        };
+        self.judge(wanted, is_in, |known, hiding| {
+            let is_declared = !entry.is_guess() && !entry.is_inferred;
+            let is_certain = is_declared && hiding.is_none();
+            let is_alone = known.unmet <= 1 && hiding != Some(Hiding::Failure) && is_declared;
+            let lookalike = known.resembling(&wanted.id).or_else(|| known.namesake(&wanted.id));
+            let exhaustive = (is_certain || is_alone).then_some(Grounds::Exhaustive);
+            Some(Absence { grounds: lookalike.map(Grounds::Resembles).or(exhaustive)?, is_certain })
+        })
     }
 
     pub fn source(&self, wanted: &Reference) -> Option<Absence<'a>> {
-        let entry = self
-            .plan
-            .head
-            .entry
-            .as_ref()
-            .filter(|entry| entry.source.as_ref() != Some(&wanted.id))?;
-        self.judge(
-            wanted,
-            |cluster| cluster.catalog.get(&wanted.id).is_some(),
-            |known| {
-                let grounds = Grounds::Resembles(known.resembling(&wanted.id)?);
-                // Units that wait for this source are not rendered, which must not excuse it.
-                let lacks_only_this =
-                    known.lacking.iter().all(|source| source.as_ref() == Some(&wanted.id));
-                Some(Absence { grounds, is_certain: lacks_only_this && !entry.is_inferred })
-            },
-        )
+        let entry = self.plan.head.entry.as_ref();
+        let entry = entry.filter(|entry| entry.source.as_ref() != Some(&wanted.id))?;
+        let is_in = |cluster: &Cluster, _| cluster.catalog.get(&wanted.id).is_some();
+        self.judge(wanted, is_in, |known, hiding| {
+            let grounds = Grounds::Resembles(known.resembling(&wanted.id)?);
+            Some(Absence { grounds, is_certain: hiding.is_none() && !entry.is_inferred })
+        })
     }
 
     fn judge(
         &self,
         wanted: &Reference,
-        is_in: impl Fn(&Cluster) -> bool,
-        argue: impl FnOnce(&Known<'a>) -> Option<Absence<'a>>,
+        is_in: impl Fn(&'a Cluster, usize) -> bool,
+        argue: impl FnOnce(&Known<'a>, Option<Hiding>) -> Option<Absence<'a>>,
     ) -> Option<Absence<'a>> {
-        if is_in(self.plan.head) {
+        if is_in(self.plan.head, 1) {
             return None;
         }
         match self.deleted.get(&wanted.id) {
@@ -113,33 +101,37 @@ impl<'p, 'a> Search<'p, 'a> {
                 Some(Absence { grounds: Grounds::Deleted(unit, object), is_certain: true })
             }
             // What leaves git without being deleted is still there.
-            None if self.plan.base.is_some_and(is_in) || wanted.is_unknown || self.has_failure => {
-                None
+            None if wanted.is_unknown || self.plan.base.is_some_and(|base| is_in(base, 0)) => None,
+            None => {
+                let known = self.known.get_or_init(|| Known::new(self.plan.head));
+                argue(known, known.hidden.may_supply(&wanted.id))
             }
-            None => argue(self.known.get_or_init(|| Known::new(self.plan.head))),
         }
     }
 }
 
+fn releases(cluster: &Cluster) -> impl Iterator<Item = &ObjectId> {
+    cluster.objects().map(|(_, object)| &object.id).filter(|id| id.is_helm_release())
+}
+
 impl<'a> Known<'a> {
     fn new(cluster: &'a Cluster) -> Self {
-        let releases =
-            cluster.objects().map(|(_, object)| &object.id).filter(|id| id.is_helm_release());
         let root =
             cluster.entry.iter().filter(|entry| !entry.is_inferred).flat_map(|entry| &entry.source);
         let sources = cluster.catalog.sources().chain(root);
-        let mut known = Self::default();
-        for id in cluster.units.iter().filter_map(Unit::id).chain(sources).chain(releases) {
+        let definitions = cluster.units.iter().filter_map(Unit::id);
+        let ids: HashSet<&ObjectId> = definitions.chain(sources).chain(releases(cluster)).collect();
+        let of_units =
+            cluster.units.iter().flat_map(|unit| unit.awaited(Need::Dependency)).cloned();
+        let of_releases = cluster.objects().flat_map(|(_, object)| release_dependencies(object));
+        let unmet = of_units.chain(of_releases).map(|at| at.id).filter(|id| !ids.contains(id));
+        let unmet = unmet.collect::<HashSet<_>>().len();
+        let (by_name, by_namespace) = Default::default();
+        let mut known = Self { by_name, by_namespace, hidden: Hidden::new(cluster), unmet };
+        for id in ids {
             let first = known.by_name.entry((&id.kind, &id.name)).or_insert(id);
             *first = id.min(first);
             known.by_namespace.entry((&id.kind, &id.namespace)).or_default().push(&id.name);
-        }
-        for unit in cluster.units.iter().filter(|unit| !unit.render.is_complete()) {
-            let source = unit
-                .awaited(Need::Source)
-                .next()
-                .filter(|_| matches!(unit.render.state, State::Unrendered));
-            known.lacking.insert(source.map(|source| source.id.clone()));
         }
         known
     }
@@ -151,5 +143,11 @@ impl<'a> Known<'a> {
                 neighbours.iter().copied().filter(|_| neighbours.len() <= MOST_NEIGHBOURS);
             Some(ObjectId { name: nearest(&wanted.name, neighbours)?.into(), ..wanted.clone() })
         })
+    }
+
+    /// A dependency of the wrong kind.
+    fn namesake(&self, wanted: &ObjectId) -> Option<ObjectId> {
+        let kind = if wanted.is_helm_release() { "Kustomization" } else { "HelmRelease" };
+        self.by_name.get(&(kind, &wanted.name)).copied().cloned()
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Apply, ClusterPlan, Lag, Search, UnitPlan, order, waves};
-use crate::fleet::{Cluster, Need, Object, OnRefusal, Unit, cycles};
+use crate::fleet::{Bond, Cluster, Need, Object, OnRefusal, Unit, cycles};
 use crate::kube::ObjectId;
 use crate::text::{HashMap, HashSet, Text};
 
@@ -92,6 +92,9 @@ pub fn mark<'a>(cluster: &mut ClusterPlan<'a>) -> Blocked<'a> {
 /// Marks the units that stop because the change deletes what they need. They may run before it
 /// goes, so this leaves their removals as they are.
 pub fn mark_bereft(cluster: &mut ClusterPlan) {
+    if cluster.units.iter().all(|plan| plan.removals.is_empty()) {
+        return;
+    }
     let stalled = stalled(cluster);
     for (plan, _) in cluster.units.iter_mut().zip(stalled).filter(|(_, is_stalled)| *is_stalled) {
         plan.block.get_or_insert(Block::Stalled);
@@ -124,11 +127,11 @@ fn own_block<'a>(unit: &'a Unit, applies: &[Apply<'a>]) -> Option<Block<'a>> {
 /// For each of the plan's units, whether it waits for ever.
 fn stalled(cluster: &ClusterPlan) -> Vec<bool> {
     let search = Search::new(cluster);
-    let cycles = cycles(cluster.head);
+    let cycles = cycles(cluster.head, cluster.base);
     let circular: HashSet<&Text> = cycles
         .iter()
         .flatten()
-        .filter(|wait| !wait.is_for_child)
+        .filter(|wait| wait.bond != Bond::Health)
         .map(|wait| &wait.unit.name)
         .collect();
     let is_stalled = |unit: &Unit| {

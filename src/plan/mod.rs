@@ -10,6 +10,7 @@ mod collateral;
 mod diff;
 mod fate;
 mod force;
+mod hidden;
 mod loss;
 mod namesakes;
 mod order;
@@ -18,6 +19,7 @@ mod removal;
 mod servers;
 mod stale;
 mod stateful;
+mod supply;
 mod waves;
 
 pub use absence::{Absence, Grounds, Search};
@@ -28,11 +30,12 @@ pub use diff::differences;
 pub use fate::{Fate, Odds};
 pub use force::Forced;
 pub use loss::Loss;
-pub use order::{EarlyRun, Lag, When};
+pub use order::{EarlyRun, Lag, When, runs_after};
 pub use removal::{Removal, Wipe};
 pub use servers::Schemas;
 pub use stale::Doubt;
 pub use stateful::Stateful;
+pub use supply::Supply;
 
 use rayon::prelude::*;
 

@@ -1,6 +1,7 @@
 //! Whether two ids may be the same, where a part of either is known only in the cluster.
 
 use crate::fleet::Object;
+use crate::kube::ObjectId;
 use crate::text::{HashMap, Text};
 
 /// Among more new objects of a kind than this, one with an unknown id is taken to match.
@@ -25,6 +26,15 @@ pub fn without_possible<'a>(
         })
     };
     old.iter().copied().filter(|old| !has_namesake(old)).collect()
+}
+
+/// Whether one of `unknown`, each with a variable in its id, may be `id`.
+pub fn may_include(unknown: &[&ObjectId], id: &ObjectId) -> bool {
+    let fits = |pattern: &str, text| {
+        may_equal(&pieces(pattern, pattern.contains("${")), &pieces(text, false))
+    };
+    unknown.len() > MOST_COMPARED
+        || unknown.iter().any(|at| fits(&at.name, &id.name) && fits(&at.namespace, &id.namespace))
 }
 
 fn may_be_same(one: &Object, other: &Object) -> bool {

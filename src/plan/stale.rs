@@ -19,7 +19,8 @@ pub enum Doubt {
     Supplied,
     /// Only its namespace changes, and its kind may have none.
     Scope,
-    /// A part that is not rendered may have protected or dropped it all along.
+    /// A part that is not rendered may have protected or dropped it all along, or may read the
+    /// file that it has moved to.
     Edited,
     /// It has a mark against pruning, which may never have been applied.
     Mark,
@@ -89,7 +90,8 @@ fn doubt_of_parts(old: &Render, new: &Render) -> Option<Doubt> {
     if !new.omits_no_more_than(old) {
         return Some(Doubt::Supplied);
     }
-    (!old.is_exact() || !new.is_exact()).then_some(Doubt::Edited)
+    let reads_files = new.omissions.iter().any(|omission| !omission.paths.is_empty());
+    (reads_files || !old.is_exact() || !new.is_exact()).then_some(Doubt::Edited)
 }
 
 struct Newcomers<'p, 'a> {

@@ -74,13 +74,14 @@ pub static RULES: &[Rule] = rules! {
     "mass-prune"         Warning change::mass_prune::check,
     "ownership-move"     Error   change::ownership_move::check,
     "release-reinstall"  Warning change::release_reinstall::check,
-    "dangling-reference" Warning change::dangling_reference::check,
     "prune"              Note    change::prune::check,
     "orphaned"           Note    change::orphaned::check,
 
     "dependency-missing" Error   graph::dependency_missing::check,
     "source-missing"     Error   graph::source_missing::check,
     "dependency-cycle"   Error   graph::dependency_cycle::check,
+    "dangling-reference" Warning graph::dangling_reference::check,
+    "apply-order"        Warning graph::apply_order::check,
     "duplicate-owner"    Warning graph::duplicate_owner::check,
 
     // It is about what no rule could look at, so `analysis` makes these findings itself.

@@ -1,6 +1,6 @@
 //! Dependencies and sources, and how sure their absence is.
 
-use crate::tree::{Tree, flux_kustomization, shop};
+use crate::tree::{Tree, flux_kustomization, manifest, shop};
 
 /// The shop with a Kustomization from another repository, which may define anything.
 fn with_tenant() -> Tree {
@@ -19,11 +19,48 @@ fn deleting_a_dependency_breaks_a_unit_that_is_untouched() {
 
 #[test]
 fn another_repository_may_supply_a_dependency() {
-    with_tenant().change(|tree| tree.setting("web", "dependsOn: [{name: billing}]")).finds(&[]);
+    let wait = |tree: Tree| tree.setting("web", "dependsOn: [{name: billing}]");
+    with_tenant().change(wait).finds(&["dependency-missing warning"]);
+    with_tenant().setting("worker", "dependsOn: [{name: queue}]").change(wait).finds(&[]);
     with_tenant()
         .change(|tree| tree.setting("web", "dependsOn: [{name: workers}]"))
         .finds(&["dependency-missing warning"])
         .says("`name: worker`");
+}
+
+#[test]
+fn a_unit_from_elsewhere_excuses_only_what_it_could_supply() {
+    let wait = |tree: Tree| tree.setting("web", "dependsOn: [{name: workers}]");
+    let misplace = |tree: Tree| {
+        tree.replacing("clusters/prod/web.yaml", "    name: flux-system", "    name: flux-sytem")
+    };
+    let confined = with_tenant().setting("tenant", "targetNamespace: shop");
+    assert!(confined.change(wait).has("dependency-missing error"));
+    assert!(confined.change(misplace).has("source-missing error"));
+    assert!(with_tenant().change(misplace).has("source-missing warning"));
+}
+
+#[test]
+fn a_loop_can_run_through_a_new_source_or_a_new_child() {
+    let source = "apiVersion: source.toolkit.fluxcd.io/v1\nkind: GitRepository\nmetadata: {name: tenant, namespace: flux-system}\nspec: {interval: 1m, url: 'https://example.com/tenant'}\n";
+    let making = |tree: Tree, wait: &str| {
+        tree.with("sources/tenant.yaml", source)
+            .with("clusters/prod/sources.yaml", flux_kustomization("sources", "sources") + wait)
+    };
+    let waiting = making(with_tenant(), "  dependsOn: [{name: tenant}]\n");
+    assert!(shop().to(&waiting).has("dependency-cycle error"));
+    assert!(!making(with_tenant(), "").to(&waiting).has("dependency-cycle"));
+
+    let team = shop()
+        .with("team/a.yaml", manifest("ConfigMap", "a", ""))
+        .with("clusters/prod/team.yaml", flux_kustomization("team", "team"));
+    let with_child = team
+        .clone()
+        .with("team/mail.yaml", flux_kustomization("mail", "mail"))
+        .with("mail/README.md", "");
+    let wait = |tree: Tree| tree.setting("team", "dependsOn: [{name: mail}]");
+    assert!(team.to(&wait(with_child.clone())).has("dependency-cycle error"));
+    with_child.change(wait).finds(&[]);
 }
 
 #[test]

@@ -2,14 +2,14 @@
 
 use crate::tree::{Tree, flux_kustomization, manifest, shop};
 
-const CATALOG: &str = "clusters/prod/catalog.yaml";
-const CLAIM: &str = "apps/catalog/claim.yaml";
+pub const CATALOG: &str = "clusters/prod/catalog.yaml";
+pub const CLAIM: &str = "apps/catalog/claim.yaml";
 
-fn drop_claim(tree: Tree) -> Tree {
+pub fn drop_claim(tree: Tree) -> Tree {
     tree.replacing("apps/catalog/kustomization.yaml", "  - claim.yaml\n", "").without(CLAIM)
 }
 
-fn mark(tree: Tree, file: &str, annotation: &str) -> Tree {
+pub fn mark(tree: Tree, file: &str, annotation: &str) -> Tree {
     tree.replacing(
         file,
         "metadata:\n",
@@ -18,7 +18,7 @@ fn mark(tree: Tree, file: &str, annotation: &str) -> Tree {
 }
 
 /// The shop with `catalog` one level down, under a Kustomization called `team`.
-fn nested() -> Tree {
+pub fn nested() -> Tree {
     shop()
         .moving(CATALOG, "team/catalog.yaml")
         .with("clusters/prod/team.yaml", flux_kustomization("team", "team"))

@@ -70,6 +70,11 @@ impl Report {
         self.findings.iter().any(|finding| finding.is(expected))
     }
 
+    /// Whether the plan has this `ACTION OBJECT` line.
+    pub fn has_change(&self, line: &str) -> bool {
+        self.changes.iter().any(|change| format!("{} {}", change.action, change.object) == line)
+    }
+
     /// Checks that the findings are these and no others, in the report's order.
     #[track_caller]
     pub fn finds(self, expected: &[&str]) -> Self {

@@ -9,7 +9,8 @@ use crate::text::{HashSet, Text};
 
 /// The folders of the plain units, given the clusters of the same snapshot.
 pub fn folders(side: Side, clusters: &[Cluster]) -> Vec<Text> {
-    let units = clusters.iter().flat_map(|cluster| &cluster.units);
+    let units =
+        clusters.iter().flat_map(|cluster| cluster.units.iter().chain(cluster.holdovers.values()));
     let reads = units.flat_map(|unit| &unit.render.reads);
     let reached: HashSet<&str> =
         reads.filter(|read| is_kustomization(read)).map(|read| path::parent(read)).collect();

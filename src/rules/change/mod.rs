@@ -1,6 +1,5 @@
 //! Rules on what the step from the base to the head does to a cluster.
 
-pub mod dangling_reference;
 mod deletions;
 pub mod empty_resources;
 pub mod force_delete;

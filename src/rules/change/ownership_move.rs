@@ -39,13 +39,7 @@ fn draft<'a>(reached: Reached<'a>, removal: &'a Removal<'a>, edit: Blame) -> Opt
         ),
         _ => return None,
     };
-    let help = match removal.fate {
-        Fate::Races { odds: Odds::NeverAdopted, .. } => format!(
-            "First {protect}, and take away any mark that keeps it from being updated. Then move it \
-             in a later change."
-        ),
-        _ => format!("First {protect}, then move it in a later change."),
-    };
+    let help = format!("First {protect}, then move it in a later change.");
     let is_lost = matches!(removal.fate, Fate::Races { odds, .. } if odds != Odds::Open);
     let draft = reached.draft(risk).adding(&data_lost(removal)).blaming(edit);
     let draft = draft.related(other.origin, "the other owner").deleting(&removal.id);

@@ -41,7 +41,18 @@ pub fn will_prune(reached: Reached, when: When, prune: Switch) -> String {
 impl<'a> Draft<'a> {
     /// Adds when a removal falls and what is in doubt. It comes last, since either may change the help.
     pub(super) fn qualified(self, removal: &Removal<'a>) -> Self {
-        self.falling(removal.when, "prune").doubting(removal.doubt)
+        let marks = removal.object.marks;
+        let draft = match marks.is_created_once || marks.skip.is_some() {
+            true => {
+                let protect = self.unit.words.protect;
+                self.help(format!(
+                    "To keep it, first {protect}, and take away the mark that keeps it from being \
+                     updated. Then remove or move it in a later change."
+                ))
+            }
+            false => self,
+        };
+        draft.falling(removal.when, "prune").doubting(removal.doubt)
     }
 
     /// Says what follows from the run in which the deletion falls. `setting` is what must be off
@@ -77,14 +88,10 @@ impl<'a> Draft<'a> {
     /// Says why the repository does not prove the deletion, if it does not.
     pub(super) fn doubting(self, doubt: Option<Doubt>) -> Self {
         let Some(doubt) = doubt else { return self };
-        let help = match doubt {
-            Doubt::Mark => "First merge a change that keeps the mark against pruning and takes the other away. Then remove or move it in a later change.".to_owned(),
-            _ => self.help.clone(),
-        };
-        self.help(help).adding(match doubt {
+        self.adding(match doubt {
             Doubt::Supplied => "It stays only if a part that was not rendered now supplies it.",
             Doubt::Scope => "It stays only if its kind has no namespaces, which is not known.",
-            Doubt::Edited => "A part that was not rendered may protect it, which is not known.",
+            Doubt::Edited => "A part that was not rendered may protect or supply it, which is not known.",
             Doubt::Mark => {
                 "It is marked against pruning, but also never to be updated, so the mark counts \
                  only if it was applied before that."

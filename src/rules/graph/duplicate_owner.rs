@@ -1,7 +1,10 @@
-//! Two units of one cluster apply the same object.
+//! Two units of one cluster apply the same object, or one does and an operator writes it too.
+
+use std::cell::LazyCell;
 
 use crate::fleet::{Object, Unit, Words};
-use crate::plan::Apply;
+use crate::kube::kinds;
+use crate::plan::{Apply, ClusterPlan, Supply};
 use crate::rules::subject::Reached;
 use crate::rules::{Draft, Subject};
 use crate::text::HashSet;
@@ -27,7 +30,56 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
         let &(other, theirs) = apply.rivals.iter().find(is_senior)?;
         Some(draft(reached, apply, other, theirs))
     });
-    drafts.collect()
+    drafts.chain(subject.plan.clusters.iter().flat_map(with_operators)).collect()
+}
+
+/// Secrets that git fills and an operator does too, where either is new.
+fn with_operators<'a>(cluster: &'a ClusterPlan<'a>) -> Vec<Draft<'a>> {
+    let (supply, mut seen) = (LazyCell::new(|| Supply::new(cluster.head)), HashSet::default());
+    let owned = |object: &Object| {
+        let made = kinds::makes(&object.id, &object.node).into_iter();
+        made.filter(|made| made.is_owned).map(|made| made.id).collect::<Vec<_>>()
+    };
+    let mut drafts = Vec::new();
+    for plan in cluster.units.iter().filter(|plan| plan.unit.is_deployed()) {
+        let changed = plan.applies.iter().filter(|at| at.id.group.contains('.') && at.differs());
+        let newly_made = changed.flat_map(|apply| {
+            let before = apply.old.map(owned).unwrap_or_default();
+            owned(apply.object).into_iter().filter(move |id| !before.contains(id))
+        });
+        let newly_made = newly_made.filter(|id| cluster.head.catalog.get(id).is_some());
+        let newly_filled = plan.applies.iter().filter(|apply| {
+            cluster.base.is_some() && is_filled(apply.object) && !apply.old.is_some_and(is_filled)
+        });
+        for id in newly_filled.map(|apply| apply.id.clone()).chain(newly_made) {
+            let suppliers = supply.of(plan.unit.destination(), &id);
+            let secret = suppliers.iter().find(|at| at.made.is_none() && is_filled(at.object));
+            let operator = suppliers.iter().find_map(|at| {
+                at.made.as_ref().filter(|made| made.is_owned).map(|made| (at.object, made.origin))
+            });
+            let Some((secret, (maker, named))) = secret.zip(operator) else { continue };
+            let message = format!(
+                "`{}` applies {}, and the operator of {} writes it too. Each overwrites the other, \
+                 or the operator refuses to.",
+                secret.unit.name,
+                id.in_words(),
+                maker.id.in_words()
+            );
+            let draft = Reached { cluster, plan }
+                .draft(message)
+                .at(secret.object.origin(), "applied from git")
+                .related(named, "also made here")
+                .help("Keep one of the two, or give them different names.");
+            drafts.extend(seen.insert(id.clone()).then(|| draft.about(id).detail("operator")));
+        }
+    }
+    drafts
+}
+
+/// A Secret with no values is only a place for an operator to write in.
+fn is_filled(object: &Object) -> bool {
+    let has = |key| object.node.get(key).is_some_and(|values| !values.entries().is_empty());
+    object.id.is("", "Secret") && is_written(object) && (has("data") || has("stringData"))
 }
 
 /// Whether the object is written at every reconciliation.

@@ -35,21 +35,22 @@ impl<'a> Want<'a> {
             .error_if(absence.is_certain)
             .at(self.wanted.origin, "not in this cluster")
             .all_related(deletion.map(|edit| (edit.origin, edit.label)))
-            .help(advice(&absence.grounds) + doubt)
+            .help(advice(&self.wanted.id, &absence.grounds) + doubt)
             .about(self.user.clone())
             .detail(&self.wanted.id)
     }
 }
 
-fn advice(grounds: &Grounds) -> String {
+fn advice(wanted: &ObjectId, grounds: &Grounds) -> String {
     match grounds {
         Grounds::Deleted(..) => {
             "This change deletes it. Remove or correct the reference too, or restore it.".to_owned()
         }
-        Grounds::Resembles(id) if id.is_helm_release() => format!(
-            "That is the name of {}, and a Kustomization can depend only on Kustomizations. Name \
-             the one that applies it.",
-            id.in_words()
+        Grounds::Resembles(id) if id.kind != wanted.kind => format!(
+            "That is the name of {}, and a {kind} can depend only on {kind}s. Name the one that \
+             goes with it.",
+            id.in_words(),
+            kind = wanted.kind
         ),
         Grounds::Resembles(id) => format!(
             "Did you mean `name: {}` with `namespace: {}`? The namespace defaults to that of the \

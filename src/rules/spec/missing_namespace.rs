@@ -4,11 +4,13 @@ use crate::fleet::Role;
 use crate::kube::Scope;
 use crate::plan::Apply;
 use crate::repo::Origin;
+use crate::rules::graph::undeclared_namespace;
 use crate::rules::subject::Reached;
 use crate::rules::{Draft, Subject};
 
 pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
-    subject.units().flat_map(|reached| drafts(subject, reached)).collect()
+    let unnamed = subject.units().flat_map(|reached| drafts(subject, reached));
+    unnamed.chain(undeclared_namespace::check(subject)).collect()
 }
 
 fn drafts<'a>(subject: &Subject, reached: Reached<'a>) -> Vec<Draft<'a>> {
