@@ -7,7 +7,8 @@ readonly WIDTH=860
 kcheck=$1 picture=$2
 shift 2
 examples=$(dirname "$0")/../examples
-(($#)) || set -- --root "$examples/after" --base-dir "$examples/before" apps/catalog apps/worker
+(($#)) || set -- --root "$examples/after" --base-dir "$examples/before" \
+  --allow null-list apps/catalog apps/worker
 
 folder=$(mktemp -d)
 trap 'rm -r "$folder"' EXIT

@@ -191,5 +191,5 @@ fn removal(draft: &Draft, location: &Location) -> Option<Removal> {
         Some(removed) => (removed.clone(), None),
         None => (location.file.path.clone(), Some(location.start().line)),
     };
-    Some(Removal { path, line, is_shared: false })
+    Some(Removal { path, line, is_shared: false, equals: Vec::new() })
 }

@@ -3,6 +3,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
+use std::hash::Hash;
 use std::mem;
 
 use crate::kube::ObjectId;
@@ -34,11 +35,11 @@ fn merged(mut findings: Vec<Finding>) -> Vec<Finding> {
     findings.sort_by_cached_key(order);
     let findings = findings.into_iter().enumerate().collect();
     let findings = join(findings, |finding| Some((finding.rule, finding.fault?)), of_one_fault);
-    let findings = join(findings, note_anywhere, of_one_fault);
     let findings = join(findings, note_on_any_object, of_one_fault);
     let removals = grouped(findings, |(at, finding)| finding.removal.clone().ok_or(*at));
     let mut findings: Vec<_> = removals.into_iter().flat_map(of_one_removal).collect();
     findings.sort_by_key(|(rank, _)| *rank);
+    let findings = join(findings, on_any_line, of_equals);
     findings.into_iter().map(|(_, finding)| finding).collect()
 }
 
@@ -53,7 +54,7 @@ fn order(finding: &Finding) -> impl Ord + use<> {
 type Ranked = (usize, Finding);
 
 /// Merges the findings that have equal keys.
-fn join<K: Eq + std::hash::Hash>(
+fn join<K: Eq + Hash>(
     findings: Vec<Ranked>,
     key: impl Fn(&Finding) -> Option<K>,
     merge: fn(Finding, Vec<Finding>) -> Finding,
@@ -67,25 +68,35 @@ fn join<K: Eq + std::hash::Hash>(
     merged.collect()
 }
 
-/// Clusters often come by the same note through different lines.
-fn note_anywhere(note: &Finding) -> Option<(&'static str, ObjectId, String)> {
-    let object = note.object.clone().filter(|_| note.severity == Severity::Note)?;
-    Some((note.rule, object, note.message.clone()))
+/// Clusters often come by the same note or deletion through lines of their own. Any other fault
+/// has to be mended at each.
+fn on_any_line(finding: &Finding) -> Option<impl Eq + Hash + use<>> {
+    let Finding { rule, severity, object, other_objects, message, removal, .. } = finding;
+    let objects = (object.clone()?, other_objects.clone());
+    let is_shared = removal.as_ref().map(|removal| removal.is_shared);
+    (*severity == Severity::Note || removal.is_some())
+        .then(|| (*rule, *severity, objects, message.clone(), is_shared))
 }
 
-fn note_on_any_object(note: &Finding) -> Option<impl Eq + std::hash::Hash + use<>> {
+fn note_on_any_object(note: &Finding) -> Option<impl Eq + Hash + use<>> {
     let is_plain = note.severity == Severity::Note && !note.is_deletion;
     let object = note.object.as_ref().filter(|_| is_plain && note.other_objects.is_empty())?;
     let Location { file, range, .. } = &note.location;
     Some((note.rule, file.id, range.clone(), note.message.replace(&object.in_words(), "")))
 }
 
+fn of_equals(mut first: Finding, others: Vec<Finding>) -> Finding {
+    if let Some(removal) = &mut first.removal {
+        let equals = others.iter().filter_map(|other| other.removal.as_ref());
+        removal.equals = equals.map(|equal| equal.path.clone()).collect();
+    }
+    absorb(&mut first, others);
+    first
+}
+
 fn of_one_fault(mut first: Finding, others: Vec<Finding>) -> Finding {
     let new = absorb(&mut first, others).into_iter().filter_map(|other| other.object);
-    let new: Vec<_> = new.collect();
-    if !new.is_empty() {
-        first.message += &format!(" The same goes for {}.", named(&first, &new));
-    }
+    name_too(&mut first, "The same goes for", &new.collect::<Vec<_>>());
     first
 }
 
@@ -99,15 +110,16 @@ fn of_one_removal(mut findings: Vec<Ranked>) -> Vec<Ranked> {
     let worst = findings[0].1.rule;
     let speaker = |finding: &Finding| Some(if is_minor(finding) { worst } else { finding.rule });
     join(findings, speaker, |mut first, others| {
-        let mut others = absorb(&mut first, others);
-        let told = others.iter().take(MOST_TOLD - 1).take_while(|other| !is_minor(other)).count();
-        for other in others.drain(..told) {
-            first.message += &format!(" {}", other.message);
-        }
-        let rest: Vec<_> = others.into_iter().filter_map(|other| other.object).collect();
-        if !rest.is_empty() {
-            first.message += &format!(" The same edit removes {}.", named(&first, &rest));
-        }
+        let others = absorb(&mut first, others);
+        // Objects of one kind have much the same to be said of them.
+        let kind = |finding: &Finding| finding.object.as_ref().map(|id| id.kind.clone());
+        let mut kinds = HashSet::from_iter([kind(&first)]);
+        let (told, rest): (Vec<_>, Vec<_>) = others.into_iter().partition(|other| {
+            !is_minor(other) && kinds.len() < MOST_TOLD && kinds.insert(kind(other))
+        });
+        first.message.extend(told.iter().map(|other| format!(" {}", other.message)));
+        let rest = rest.into_iter().flat_map(|at| at.object.into_iter().chain(at.other_objects));
+        name_too(&mut first, "The same edit removes", &rest.collect::<Vec<_>>());
         first
     })
 }
@@ -117,10 +129,16 @@ fn is_minor(finding: &Finding) -> bool {
     finding.severity == Severity::Note && rules::find(finding.rule).is_some_and(is_note)
 }
 
-fn named(first: &Finding, others: &[ObjectId]) -> String {
-    let mut names = ObjectId::all_in_words(others.iter().chain(&first.object));
-    names.truncate(others.len());
-    series(names, MOST_NAMED)
+/// Adds a sentence that names `others`, if there are any.
+fn name_too(finding: &mut Finding, lead: &str, others: &[ObjectId]) {
+    if others.is_empty() {
+        return;
+    }
+    let mut names = ObjectId::all_in_words(others.iter().chain(&finding.object));
+    if let (Some(object), Some(own)) = (&finding.object, names.split_off(others.len()).pop()) {
+        finding.message = finding.message.replacen(&object.in_words(), &own, 1);
+    }
+    finding.message += &format!(" {lead} {}.", series(names, MOST_NAMED));
 }
 
 /// Adds the units, lines and objects of `others`, and gives back the first about each new object.
@@ -135,6 +153,7 @@ fn absorb(first: &mut Finding, mut others: Vec<Finding>) -> Vec<Finding> {
     let line = |location: &Location| (location.file.id, location.start().line);
     let known = first.related.iter().map(|other| &other.location).chain([&first.location]);
     let mut lines: HashSet<_> = known.map(line).collect();
+    // A deleted file has no lines to show.
     let elsewhere = others.iter().filter(|other| other.stand_in.is_none());
     let elsewhere = elsewhere.filter(|other| lines.insert(line(&other.location)));
     first.related.extend(

@@ -92,6 +92,8 @@ pub struct Removal {
     pub line: Option<usize>,
     /// Whether it deletes more than one object.
     pub is_shared: bool,
+    /// The paths of further removals that delete the same, on other clusters.
+    pub equals: Vec<Text>,
 }
 
 impl Removal {

@@ -23,20 +23,19 @@ pub fn is_clean(outcome: &Outcome) -> bool {
 
 /// The counts of the findings, or what stands in for them.
 pub fn verdict(outcome: &Outcome) -> String {
-    if !outcome.findings.is_empty() {
-        let unseen =
-            if outcome.coverage.lacks_base { ", and deletions could not be seen" } else { "" };
-        return counts(&outcome.findings) + unseen;
+    let counts = counts(&outcome.findings);
+    match (outcome.findings.iter().map(|finding| finding.severity).max(), reservation(outcome)) {
+        (Some(Severity::Note), Some(reservation)) => format!("{reservation}; {counts}"),
+        (Some(_), _) if outcome.coverage.lacks_base => counts + ", and deletions could not be seen",
+        (Some(_), _) => counts,
+        (None, Some(reservation)) => reservation.to_owned(),
+        (None, None) if outcome.coverage.changed_files == Some(0) => "Nothing has changed".into(),
+        (None, None) if is_idle(outcome) => "Nothing to check".into(),
+        (None, None) => "No problems found".into(),
     }
-    let clean = match outcome.coverage.changed_files {
-        Some(0) => "Nothing has changed",
-        _ if is_idle(outcome) => "Nothing to check",
-        _ => "No problems found",
-    };
-    reservation(outcome).unwrap_or(clean).to_owned()
 }
 
-/// What keeps a run without findings from being a clean one.
+/// What keeps a run without errors and warnings from being a clean one.
 fn reservation(outcome: &Outcome) -> Option<&'static str> {
     let silences = |edit: &SettingsEdit| !edit.silenced.is_empty();
     if outcome.settings_edit.as_ref().is_some_and(silences) {

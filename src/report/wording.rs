@@ -28,6 +28,12 @@ pub fn sentences(text: &str) -> String {
     clipped(&text.replace('\n', " "), 1200)
 }
 
+/// What a finding says in a list. What to do about a deletion goes without saying there.
+pub fn in_brief(finding: &Finding) -> String {
+    let help = if finding.is_deletion { "" } else { &finding.help };
+    sentences(format!("{} {help}", finding.message).trim_end())
+}
+
 /// A path, a name or a label.
 pub fn name(text: impl ToString) -> String {
     clipped(&text.to_string(), 400)
@@ -102,7 +108,12 @@ pub fn waiver(finding: &Finding) -> Option<String> {
 
 /// The same, for people. A note stops no merge, so they need no line for it.
 pub fn offered_waiver(finding: &Finding) -> Option<String> {
-    waiver(finding).filter(|_| finding.severity > Severity::Note).map(|line| sentences(&line))
+    waiver(finding).filter(|_| finding.severity > Severity::Note).map(|line| pasteable(&line))
+}
+
+/// Cut far later than other text, since a part of it is of no use.
+pub fn pasteable(text: &str) -> String {
+    clipped(text, 3000)
 }
 
 pub fn trailer(target: &str) -> String {
@@ -116,9 +127,12 @@ pub fn waiver_target(finding: &Finding) -> Option<String> {
     if !finding.is_deletion {
         return None;
     }
-    if let Some(removal) = finding.removal.as_ref().filter(|r| r.is_shared && is_writable(&r.path))
-    {
-        return Some(format!("{}:{}", Removal::WAIVER, removal.path));
+    if let Some(removal) = finding.removal.as_ref().filter(|removal| removal.is_shared) {
+        let paths: BTreeSet<_> = removal.equals.iter().chain([&removal.path]).collect();
+        if paths.iter().all(|path| is_writable(path)) {
+            let targets = paths.iter().map(|path| format!("{}:{path}", Removal::WAIVER));
+            return Some(Vec::from_iter(targets).join(","));
+        }
     }
     let names: BTreeSet<String> = match &finding.object {
         Some(object) => {

@@ -110,8 +110,7 @@ impl Removals<'_> {
 
     /// The innermost entry on the way to a file that the change takes out of its list.
     fn unlisting(&self, inside: Origin) -> Option<Blame> {
-        let chain = std::iter::successors(Some(inside), |entry| self.includer(*entry));
-        let chain: Vec<Origin> = chain.take(limits::INCLUDE_DEPTH).collect();
+        let chain: Vec<Origin> = self.chain(inside).collect();
         chain.windows(2).enumerate().find_map(|(depth, pair)| {
             let entry = Some(pair[1]).filter(|entry| self.lines.touches(*entry))?;
             let (origin, listed) = (self.lines.in_head(entry)?, self.lines.text(entry)?);
@@ -138,8 +137,17 @@ impl Removals<'_> {
     }
 
     fn lost_file(&self, inside: Origin) -> Option<Blame> {
-        let removed = Some(self.deleted_around(inside)?);
-        Some(Blame { removed, ..Blame::new(inside, "the change deletes this file") })
+        let (origin, removed) = self.chain(inside).find_map(|at| Some((at, self.deleted_around(at)?)))?;
+        let label = match self.lines.file(origin)?.path == removed {
+            true => "the change deletes this file".to_owned(),
+            false => format!("the change deletes this file, and all of `{removed}`"),
+        };
+        Some(Blame { removed: Some(removed), ..Blame::new(origin, label) })
+    }
+
+    /// A place, then the entry that includes its file, and so on outwards.
+    fn chain(&self, inside: Origin) -> impl Iterator<Item = Origin> {
+        std::iter::successors(Some(inside), |at| self.includer(*at)).take(limits::INCLUDE_DEPTH)
     }
 
     fn includer(&self, origin: Origin) -> Option<Origin> {

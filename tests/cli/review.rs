@@ -119,6 +119,27 @@ fn equal_notes_on_several_clusters_are_one() {
 }
 
 #[test]
+fn a_removal_that_each_cluster_makes_is_one_finding_with_one_line() {
+    let repo = Repo::fleet();
+    repo.write_cluster("test", &[]);
+    let claim = repo.read(CLAIM_PATH).replace("orders", "carts");
+    let shop = |cluster: &str| format!("clusters/{cluster}/shop");
+    repo.write("shared/account.yaml", account("a"));
+    repo.write("shared/kustomization.yaml", "resources: [account.yaml]");
+    for folder in ["prod", "test"].map(shop) {
+        repo.write(&format!("{folder}/claim.yaml"), &claim);
+        repo.write(&format!("{folder}/kustomization.yaml"), "resources: [claim.yaml, ../../../shared]");
+    }
+    repo.commit("Open the shop");
+    repo.git(&format!("rm -r {} {}", shop("prod"), shop("test")));
+    let report = repo.finds("--base HEAD", &[DROPPED]).json();
+    let line = "Kcheck-Allow: removal:clusters/prod/shop,removal:clusters/test/shop";
+    assert_eq!(each(&report["findings"], "waiver"), [line]);
+    repo.commit(&format!("Close the shop\n\n{line}"));
+    repo.kcheck("--base HEAD~1 --fail-on note").exits(0);
+}
+
+#[test]
 fn help_sends_nobody_into_a_generated_file() {
     let (repo, generated) = (Repo::fleet(), "clusters/prod/flux-system/gotk-components.yaml");
     repo.write(

@@ -66,7 +66,8 @@ fn line_diff(before: &str, after: &str) -> Vec<(ChangeTag, String)> {
     lines
 }
 
-/// The lines that a value of several loses and gains. `None` for any other value.
+/// The lines that a value of several loses and gains, without their indentation. `None` for any
+/// other value.
 pub fn changed_lines(change: &FieldChange) -> Option<Vec<(ChangeTag, &str)>> {
     let values = [&change.before, &change.after].map(|value| value.as_deref().unwrap_or_default());
     let [before, after] = values.map(|text| text.lines().collect::<Vec<_>>());
@@ -76,6 +77,6 @@ pub fn changed_lines(change: &FieldChange) -> Option<Vec<(ChangeTag, &str)>> {
     let steps = similar::capture_diff_slices(Algorithm::Myers, &before, &after);
     let lines = steps.iter().flat_map(|step| step.iter_changes(&before, &after));
     let changed = lines.filter(|line| line.tag() != ChangeTag::Equal);
-    let changed: Vec<_> = changed.map(|line| (line.tag(), line.value())).collect();
+    let changed: Vec<_> = changed.map(|line| (line.tag(), line.value().trim_start())).collect();
     (!changed.is_empty()).then_some(changed)
 }

@@ -91,7 +91,9 @@ impl Edit<'_> {
             What::Value(FieldChange { field, before, after }) => {
                 format!("`{}`: {}", name(field), from_to(before.as_deref(), after.as_deref()))
             }
-            What::Lines(field, lines) => format!("`{}`: {}", name(field), of_lines(lines)),
+            What::Lines(field, lines) => {
+                format!("`{}`: {}", name(field), of_lines(lines, self.sample))
+            }
         };
         format!("{what} {}", extent(&self.changes))
     }
@@ -141,20 +143,23 @@ fn from_to(before: Option<&str>, after: Option<&str>) -> String {
     match (before.map(value), after.map(value)) {
         (Some(before), Some(after)) if before != after => format!("{before} to {after}"),
         (None, Some(after)) => format!("set to {after}"),
-        (Some(before), None) => format!("{before} is removed"),
-        _ => "changes".to_owned(),
+        (Some(before), None) => format!("{before} removed"),
+        _ => "changed".to_owned(),
     }
 }
 
-fn of_lines(lines: &[(ChangeTag, &str)]) -> String {
-    let gained = lines.iter().filter(|(tag, _)| *tag == ChangeTag::Insert).count();
-    match (lines, gained, lines.len() - gained) {
-        ([(ChangeTag::Delete, old), (_, new)], 1, 1) => from_to(Some(old), Some(new)),
-        ([(_, new)], 1, _) => format!("gains {}", value(new)),
+fn of_lines(lines: &[(ChangeTag, &str)], whole: &FieldChange) -> String {
+    match (lines, whole.before.as_deref(), whole.after.as_deref()) {
+        ([(ChangeTag::Delete, old), (ChangeTag::Insert, new)], ..) => from_to(Some(old), Some(new)),
+        ([(ChangeTag::Insert, new)], ..) => format!("gains {}", value(new)),
         ([(_, old)], ..) => format!("loses {}", value(old)),
-        (_, _, 0) => format!("gains {}", count(gained, "line")),
-        (_, 0, lost) => format!("loses {}", count(lost, "line")),
-        (.., lost) => format!("gains {} and loses {lost}", count(gained, "line")),
+        (_, None, _) => "added".to_owned(),
+        (_, _, None) => "removed".to_owned(),
+        (_, _, Some(empty @ ("null" | "[]" | "{}"))) => from_to(None, Some(empty)),
+        _ => {
+            let gained = lines.iter().filter(|(tag, _)| *tag == ChangeTag::Insert).count();
+            format!("{} added and {} removed", count(gained, "line"), lines.len() - gained)
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::total;
+use crate::kube::kinds;
 use crate::outcome::{Action, Artifact, Change, VersionChange};
 use crate::report::wording::{clipped, name};
 use crate::text::{grouped, series};
@@ -67,8 +68,9 @@ pub fn whole_objects(changes: &[Change]) -> impl Iterator<Item = String> {
     ];
     leads.into_iter().filter_map(|(action, lead)| {
         let chosen = applied(changes).filter(|change| change.action == action);
-        let objects: BTreeSet<_> = chosen.map(|change| &change.object).collect();
-        let named = series(objects.into_iter().map(quoted), MOST_NAMED);
+        let gravest_first = chosen.map(|Change { object, .. }| (!kinds::holds_data(object), object));
+        let objects: BTreeSet<_> = gravest_first.collect();
+        let named = series(objects.into_iter().map(|(_, object)| quoted(object)), MOST_NAMED);
         (!named.is_empty()).then(|| format!("{lead} {named}"))
     })
 }

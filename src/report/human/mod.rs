@@ -97,7 +97,7 @@ fn offer_waiver(page: &mut Page, finding: &Finding) {
 /// One command that gets every deletion past the hook, and records its waiver for later checks.
 fn offer_commit(page: &mut Page, findings: &[Finding]) {
     let serious = findings.iter().take(MOST_LISTED).filter(|f| f.severity > Severity::Note);
-    let targets = serious.filter_map(wording::waiver_target).map(|text| wording::sentences(&text));
+    let targets = serious.filter_map(wording::waiver_target).map(|text| wording::pasteable(&text));
     let targets = Vec::from_iter(targets.collect::<BTreeSet<_>>());
     if targets.is_empty() {
         return;
@@ -115,7 +115,7 @@ fn offer_commit(page: &mut Page, findings: &[Finding]) {
 fn in_brief(page: &mut Page, finding: &Finding) {
     let place = page.paint(CYAN, &wording::place(&finding.location));
     page.line(&format!("{} {place}", title(page, finding)));
-    page.paragraph("  ", 2, &wording::sentences(&finding.message));
+    page.paragraph("  ", 2, &wording::in_brief(finding));
     if let Some(waiver) = wording::offered_waiver(finding) {
         page.line(&page.paint(DIM, &format!("  To approve: {waiver}")));
     }

@@ -95,7 +95,7 @@ fn source_lines(excerpt: &Excerpt) -> String {
 }
 
 fn in_brief(finding: &Finding, links: Links) -> String {
-    let message = prose(&wording::sentences(&finding.message));
+    let message = prose(&wording::in_brief(finding));
     let waiver =
         wording::offered_waiver(finding).map(|line| format!(" To approve: {}", code(&line)));
     let place = place(finding, links);
