@@ -137,7 +137,8 @@ impl Removals<'_> {
     }
 
     fn lost_file(&self, inside: Origin) -> Option<Blame> {
-        let (origin, removed) = self.chain(inside).find_map(|at| Some((at, self.deleted_around(at)?)))?;
+        let (origin, removed) =
+            self.chain(inside).find_map(|at| Some((at, self.deleted_around(at)?)))?;
         let label = match self.lines.file(origin)?.path == removed {
             true => "the change deletes this file".to_owned(),
             false => format!("the change deletes this file, and all of `{removed}`"),

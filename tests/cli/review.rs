@@ -128,7 +128,10 @@ fn a_removal_that_each_cluster_makes_is_one_finding_with_one_line() {
     repo.write("shared/kustomization.yaml", "resources: [account.yaml]");
     for folder in ["prod", "test"].map(shop) {
         repo.write(&format!("{folder}/claim.yaml"), &claim);
-        repo.write(&format!("{folder}/kustomization.yaml"), "resources: [claim.yaml, ../../../shared]");
+        repo.write(
+            &format!("{folder}/kustomization.yaml"),
+            "resources: [claim.yaml, ../../../shared]",
+        );
     }
     repo.commit("Open the shop");
     repo.git(&format!("rm -r {} {}", shop("prod"), shop("test")));

@@ -68,7 +68,8 @@ pub fn whole_objects(changes: &[Change]) -> impl Iterator<Item = String> {
     ];
     leads.into_iter().filter_map(|(action, lead)| {
         let chosen = applied(changes).filter(|change| change.action == action);
-        let gravest_first = chosen.map(|Change { object, .. }| (!kinds::holds_data(object), object));
+        let gravest_first =
+            chosen.map(|Change { object, .. }| (!kinds::holds_data(object), object));
         let objects: BTreeSet<_> = gravest_first.collect();
         let named = series(objects.into_iter().map(|(_, object)| quoted(object)), MOST_NAMED);
         (!named.is_empty()).then(|| format!("{lead} {named}"))
