@@ -51,6 +51,7 @@ const TWO: &str =
 fn a_merge_patch_wipes_what_it_does_not_name() {
     for (kind, spec, patch, lost) in [
         ("Pod", TWO, "containers: [{name: a, env: [{Name: C}]}]", "`spec.containers[a].env[A]`"),
+        ("Thing", "tolerations: [{key: a}]", "tolerations: [{key: b}]", "`spec.tolerations[a]`"),
         ("Thing", TWO, "containers: [{name: c, image: c}]", "`spec.containers[b]`"),
         (
             "Thing",
@@ -77,7 +78,8 @@ fn a_merge_patch_wipes_what_it_does_not_name() {
             "`spec.from[a]`",
         ),
     ] {
-        draws(patch_added(kind, spec, patch), DROPS).says(lost);
+        let report = draws(patch_added(kind, spec, patch), DROPS);
+        assert!(report.findings.iter().any(|finding| finding.message.contains(lost)), "{patch}");
     }
 }
 
@@ -90,6 +92,10 @@ fn a_merge_patch_asks_for_the_loss() {
         ("Pod", TWO, "containers: [{name: c, image: c}]"),
         ("Thing", TWO, "containers: []"),
         ("Thing", TWO, "containers: [{name: b, image: b}]"),
+        ("Thing", "containers: [{name: a, env: [{name: A}]}]", "containers: [{name: a, env: []}]"),
+        ("Thing", "steps: [{name: a}]", "steps: [{name: b, run: x}, {name: c, run: y}]"),
+        ("Thing", "select: [{byLabel: a}]", "select: [{byExpression: b}]"),
+        ("Thing", "envFrom: [{secretRef: {name: SET_ME}}]", "envFrom: [{secretRef: {name: b}}]"),
         ("Thing", "args: [a, b, c]", "args: [d]"),
         ("Thing", "rules: [{host: a, port: 1}]", "rules: [{host: b, port: 2}]"),
         ("Thing", "env: [{name: A, value: a}]", "env: [{name: A, valueFrom: {secret: a}}]"),

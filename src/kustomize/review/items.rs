@@ -67,11 +67,14 @@ pub fn content(item: &Node) -> String {
     content
 }
 
-/// An item's keys. Those of a scalar are none.
-pub fn shape(item: &Node) -> Vec<&str> {
-    let mut keys: Vec<&str> = item.entries().iter().map(|entry| entry.key.as_str()).collect();
-    keys.sort_unstable();
-    keys
+/// Whether an item refers to a name that no object can have, such as `SET_IN_OVERLAY`.
+pub fn is_placeholder(item: &Node) -> bool {
+    let names = ["configMapRef", "secretRef"].map(|key| item.text_at(&[key, "name"]));
+    names.iter().any(|name| name.contains(char::is_uppercase))
+}
+
+pub fn keys(item: &Node) -> impl Iterator<Item = &str> {
+    item.entries().iter().map(|entry| entry.key.as_str())
 }
 
 /// Whether `new` reads as a patch of `old`, not as its replacement: it has no image where that has

@@ -1,5 +1,7 @@
 //! The values that one patch changed or removed, and whether it asked to.
 
+use std::collections::BTreeSet;
+
 use super::items::{self, Pairing};
 use super::{Aim, Patched, cause};
 use crate::kube::ObjectId;
@@ -8,12 +10,17 @@ use crate::repo::Origin;
 use crate::text::{HashMap, HashSet};
 use crate::yaml::{Entry, FieldPath, Node, Step, Value};
 
-/// Lists that a Deployment merges by key, so that people expect the same of them anywhere.
-const MERGED_ELSEWHERE: [&str; 6] =
-    ["containers", "initContainers", "env", "volumes", "volumeMounts", "imagePullSecrets"];
-
-/// Lists whose items add up, so that a patch for many objects means to add its own.
-const ADDITIVE: [&str; 9] = [
+/// Lists that people expect a patch to add to: those that a Deployment merges by key, wherever they
+/// stand, and those whose items have nothing to do with each other.
+const ADDITIVE: [&str; 15] = [
+    "containers",
+    "initContainers",
+    "env",
+    "volumes",
+    "volumeMounts",
+    "imagePullSecrets",
+    "envFrom",
+    "tolerations",
     "patches",
     "components",
     "postRenderers",
@@ -21,8 +28,6 @@ const ADDITIVE: [&str; 9] = [
     "valuesFrom",
     "dependsOn",
     "healthChecks",
-    "envFrom",
-    "tolerations",
 ];
 
 #[derive(Clone, Debug)]
@@ -75,6 +80,12 @@ enum Way<'a> {
     Replacing(Option<Accident>),
 }
 
+impl Way<'_> {
+    fn accident(self) -> Option<Accident> {
+        if let Self::Replacing(accident) = self { accident } else { None }
+    }
+}
+
 pub fn of(by: &Patched, before: &Node, after: &Node) -> Vec<Loss> {
     let mut comparison =
         Comparison { by, object: ObjectId::of(before), field: Vec::new(), losses: Vec::new() };
@@ -93,8 +104,7 @@ struct Comparison<'a> {
 impl<'a> Comparison<'a> {
     fn node(&mut self, old: &Node, new: Option<&Node>, way: Way<'a>) {
         let Some(new) = new else {
-            let accident = if let Way::Replacing(accident) = way { accident } else { None };
-            return self.lose(old, None, accident);
+            return self.lose(old, None, way.accident());
         };
         match (&old.value, &new.value) {
             _ if old.shares(new) => {}
@@ -204,16 +214,20 @@ impl<'a> Comparison<'a> {
 
     /// A list whose items were edited in place, or all written anew.
     fn written_list(&mut self, old: &Node, new: &Node, way: Way<'a>) {
-        let accident = if let Way::Replacing(accident) = way { accident } else { None };
+        let accident = way.accident().filter(|_| !new.is_vacant());
         let mut pairing = Pairing::new(old.items(), new.items());
         pairing.by(|item| Some(item.origin));
         let repeated = pairing.by(|item| Some(items::content(item)));
         pairing.by(items::name);
         let namesakes = pairing.successors.clone();
         if accident.is_some() && !self.adds_up() {
-            // An item of the same shape stands in for one, as an overlay's host does for its base's.
-            let is_named = |item: &Node| item.as_map().is_some() && items::name(item).is_some();
-            pairing.by(|item| (repeated == 0 || !is_named(item)).then(|| items::shape(item)));
+            // A like item stands in for one, as an overlay's host does for its base's.
+            let keys: HashSet<_> = old.items().iter().flat_map(items::keys).collect();
+            pairing.by(|item| match item.as_map().and(items::name(item)) {
+                Some(_) if repeated > 0 => None,
+                Some(_) => Some(items::keys(item).filter(|key| keys.contains(key)).collect()),
+                None => Some(BTreeSet::new()),
+            });
         }
         let successors = namesakes.into_iter().zip(pairing.successors);
         for (index, (item, successors)) in old.items().iter().zip(successors).enumerate() {
@@ -229,7 +243,7 @@ impl<'a> Comparison<'a> {
                     (stand_in, Way::Replacing(left_out))
                 }
                 (None, None) => {
-                    self.lose_item(item, new, accident);
+                    self.lose_item(item, new, accident.filter(|_| !items::is_placeholder(item)));
                     continue;
                 }
             };
@@ -239,9 +253,7 @@ impl<'a> Comparison<'a> {
 
     /// Whether the author of the patch must have meant the list at hand to keep its items.
     fn adds_up(&self) -> bool {
-        let Some(Step::Key(key)) = self.field.last() else { return false };
-        MERGED_ELSEWHERE.contains(&key.as_str())
-            || (self.by.aim != Aim::ByName && ADDITIVE.contains(&key.as_str()))
+        self.field.last().and_then(Step::key).is_some_and(|key| ADDITIVE.contains(&key.as_str()))
     }
 
     fn lose_item(&mut self, item: &Node, list: &Node, accident: Option<Accident>) {

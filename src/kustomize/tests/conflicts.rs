@@ -130,3 +130,13 @@ fn an_override_is_no_conflict() {
         assert_eq!(overwrites(&folder), [""; 0]);
     }
 }
+
+#[test]
+fn a_conflict_is_found_however_many_patches_follow() {
+    let (two, three) = (merge("spec: {replicas: 2}"), merge("spec: {replicas: 3}"));
+    let add = |n| json("name: web", &format!("op: add, path: /spec/key{n}, value: 1"));
+    let folder = web(&format!("patches:\n{two}{three}{}", String::from_iter((0..100).map(add))));
+    assert_eq!(overwrites(&folder).len(), 1);
+    let histories = folder.build().trace.histories;
+    assert_eq!((histories[0].iter().count(), histories[0].recent().count()), (102, 32));
+}
