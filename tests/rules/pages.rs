@@ -42,6 +42,7 @@ fn each_page_has_an_example_that_is_reported_and_one_that_is_not() {
             page.starts_with(&format!("# {rule}\n")) && page.contains("\n## Limits\n"),
             "{rule}"
         );
+        assert!(!page.contains("`docs/"), "a reader of `kcheck explain {rule}` has no docs/");
         let reported = run_example(rule, &page, "Reported");
         assert!(reported.has(rule), "{rule} is missing from {:#?}", reported.findings);
         let silent = run_example(rule, &page, "Not reported");

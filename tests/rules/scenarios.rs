@@ -2,7 +2,7 @@
 //!
 //! Files under `base/` are the base, and those under `head/` are added or replaced. The header has
 //! `expect: RULE SEVERITY [FILE[:LINE]]`, `expect: clean`, `forbid: RULE` and `delete: PATH` lines.
-//! The cases are model-written.
+//! `start: FOLDER` lays the base over a folder of `tests/rules`. The cases are model-written.
 
 use crate::tree::Tree;
 
@@ -28,7 +28,9 @@ fn faults(archive: &str) -> Vec<String> {
             Some((file.strip_prefix(prefix)?.to_owned(), text.clone()))
         })
     };
-    let base = Tree(side("base/").collect());
+    let start = values("start").next().map(|folder| Tree::read(&format!("tests/rules/{folder}")));
+    let mut base = start.unwrap_or_default();
+    base.0.extend(side("base/"));
     let mut head = values("delete").fold(base.clone(), Tree::without);
     head.0.extend(side("head/"));
     let report = base.to(&head);
