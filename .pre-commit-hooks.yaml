@@ -2,7 +2,7 @@
 # asks git what changed. Without `verbose`, it would hide warnings behind "Passed".
 - id: kcheck
   name: kcheck
-  description: Check what a change to a Kustomize or Flux repository will break or delete
+  description: Check what a change to a GitOps repository will break or delete
   entry: kcheck
   language: rust
   always_run: true

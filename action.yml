@@ -1,5 +1,5 @@
 name: kcheck
-description: Tells you, before a merge, what a change to a Kustomize or Flux repository will do
+description: Tells you, before a merge, what a change to a GitOps repository will do
 branding:
   icon: shield
   color: blue

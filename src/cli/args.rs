@@ -17,7 +17,7 @@ Examples:
 
 Exit status: 0 if nothing fails, 1 for findings, 2 if kcheck could not do its job.";
 
-/// Tells you, before a merge, what a change to a Kustomize or Flux repository will do
+/// Tells you, before a merge, what a change to a GitOps repository will do
 #[derive(Debug, Parser)]
 #[command(name = "kcheck", version, after_help = EXAMPLES, max_term_width = 100)]
 #[command(subcommand_precedence_over_arg = true, args_override_self = true)]

@@ -88,6 +88,21 @@ fn equal_changes_are_told_once() {
 }
 
 #[test]
+fn every_cluster_has_its_plan() {
+    let repo = Repo::fleet();
+    (1..=17).fold(&repo, |repo, at| repo.write_cluster(&format!("c{at:02}"), &[])).commit("Grow");
+    for (at, name) in (1..=17).flat_map(|at| (0..at).map(move |name| (at, format!("a{name}")))) {
+        repo.write(&format!("clusters/c{at:02}/{name}.yaml"), account(&name));
+    }
+    let report = unfolded(&repo);
+    assert!(
+        report.contains("- `clusters/c16`: 16 to create") && !report.contains("c17"),
+        "{report}"
+    );
+    repo.kcheck("--base HEAD --format markdown").says("- `clusters/c17`: 17 to create");
+}
+
+#[test]
 fn two_kinds_of_one_name_show_their_groups() {
     let repo = Repo::fleet();
     let bucket = |group| {
@@ -151,7 +166,7 @@ fn help_sends_nobody_into_a_generated_file() {
     );
     repo.commit("Bootstrap");
     let report = repo.write(generated, account("a")).json("--base HEAD");
-    assert!(each(&report["findings"], "help")[0].starts_with("This file is generated."));
+    assert!(each(&report["findings"], "help")[0].starts_with("This file is generated"));
 }
 
 #[test]

@@ -17,7 +17,7 @@ use crate::outcome::{Location, NotChecked, Outcome, Waived, WaiverSource};
 const BUDGET: usize = 60_000;
 /// The most that these parts take of it.
 const DELETIONS_BUDGET: usize = 20_000;
-const OVERVIEW_BUDGET: usize = 6_000;
+const OVERVIEW_BUDGET: usize = 9_000;
 const LIST_BUDGET: usize = 5_000;
 
 /// The bytes that are left. Parts take theirs in the order of how much they matter.
@@ -118,23 +118,27 @@ fn waived(waived: &[Waived], links: Links, budget: usize) -> String {
 }
 
 fn not_checked(gaps: &[NotChecked], links: Links, budget: usize) -> String {
-    let entries = gaps.iter().map(|gap| {
-        let reason = prose(&wording::name(&gap.reason));
-        match gap.location.is_root() {
-            true => format!("- {reason}\n"),
-            false => format!("- {} {reason}\n", links.to(&gap.location)),
-        }
+    let (reasons, _) = wording::not_checked(gaps, usize::MAX);
+    let entries = reasons.iter().map(|(location, reason)| match location.is_root() {
+        true => format!("- {}\n", prose(reason)),
+        false => format!("- {} {}\n", links.to(location), prose(reason)),
     });
     list("Not checked", gaps.len(), entries, budget)
 }
 
-fn list(title: &str, total: usize, entries: impl Iterator<Item = String>, budget: usize) -> String {
+fn list(
+    title: &str,
+    total: usize,
+    entries: impl ExactSizeIterator<Item = String>,
+    budget: usize,
+) -> String {
     if total == 0 {
         return String::new();
     }
+    let listed = entries.len();
     let (mut text, shown) = fit(entries, budget);
-    if shown < total {
-        text += &format!("- And {} more; {}.\n", total - shown, wording::SEE_JSON);
+    if shown < listed {
+        text += &format!("- And {} more; {}.\n", listed - shown, wording::SEE_JSON);
     }
     folded(&format!("{title}: {total}"), &format!("\n{text}"))
 }

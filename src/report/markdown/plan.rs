@@ -9,7 +9,7 @@ use crate::report::wording;
 use crate::text::count;
 
 /// The most lines that each part of the overview has, so that all of it fits a screen.
-const MOST_CLUSTERS: usize = 10;
+const MOST_CLUSTERS: usize = 16;
 const MOST_VERSIONS: usize = 12;
 const MOST_EDITS: usize = 6;
 
@@ -34,20 +34,17 @@ impl<'a> Plan<'a> {
 
     pub fn overview(&self, budget: usize) -> String {
         let edits = self.edits.iter().filter(|edit| !edit.is_version).map(Edit::sentence);
-        let clusters = first(changes::by_cluster(self.changes), MOST_CLUSTERS, "more plan");
+        let mut clusters = changes::by_cluster(self.changes);
+        let further = clusters.split_off(clusters.len().min(MOST_CLUSTERS));
         let effects = changes::whole_objects(self.changes)
             .chain(first(changes::versions(self.changes), MOST_VERSIONS, "more version"))
             .chain(first(edits.collect(), MOST_EDITS, "more changed field"));
-        let mut text = String::new();
-        for lines in [clusters, effects.collect()] {
-            let items = lines.iter().map(|line| format!("- {}\n", prose(line)));
-            let (items, shown) = fit(items, budget.saturating_sub(text.len()));
-            if shown > 0 {
-                let lead = if text.is_empty() { "" } else { "\n**What changes**\n" };
-                text += &format!("{lead}\n{items}");
-            }
-        }
-        text
+        let effects = bullets(&Vec::from_iter(effects), budget * 2 / 3);
+        let clusters = bullets(&clusters, budget.saturating_sub(effects.len()));
+        let further = bullets(&further, budget.saturating_sub(effects.len() + clusters.len()));
+        let lead =
+            if clusters.is_empty() || effects.is_empty() { "" } else { "\n**What changes**\n" };
+        [&clusters, &folded("Further clusters", &further), lead, &effects].concat()
     }
 
     pub fn deletions(&self, budget: usize) -> String {
@@ -104,6 +101,14 @@ impl<'a> Plan<'a> {
 
 fn is_deletion(change: &Change) -> bool {
     change.is_applied && change.action <= Action::Orphan
+}
+
+fn bullets(lines: &[String], budget: usize) -> String {
+    let (mut items, shown) = fit(lines.iter().map(|line| format!("- {}\n", prose(line))), budget);
+    if shown < lines.len() {
+        items += &format!("- And {} more\n", lines.len() - shown);
+    }
+    if items.is_empty() { items } else { format!("\n{items}") }
 }
 
 fn first(mut lines: Vec<String>, most: usize, noun: &str) -> Vec<String> {
