@@ -22,6 +22,8 @@ pub struct Trace {
     pub gaps: Vec<Gap>,
     /// The files that a `secretGenerator` read.
     pub secret_inputs: Vec<Origin>,
+    /// The values that a replacement or a var copied out of a Secret.
+    pub secret_copies: Vec<Text>,
     pub overreaches: Vec<Overreach>,
     pub lost_pins: Vec<LostPin>,
     /// A document of a `patches` entry that follows one that deletes its object.
@@ -44,6 +46,11 @@ impl Trace {
         Some(BuildError::new(self.after_delete?, message).help(help))
     }
 
+    pub(super) fn note_copy(&mut self, value: &Node) {
+        let secrets = value.scalars().filter_map(Node::as_scalar).filter(|scalar| scalar.secret);
+        self.secret_copies.extend(secrets.map(|scalar| scalar.text.clone()));
+    }
+
     pub(super) fn append(&mut self, other: &Self) {
         self.reads.extend_from_slice(&other.reads);
         self.selections.extend_from_slice(&other.selections);
@@ -51,6 +58,7 @@ impl Trace {
         self.ignored_keys.extend_from_slice(&other.ignored_keys);
         self.gaps.extend_from_slice(&other.gaps);
         self.secret_inputs.extend_from_slice(&other.secret_inputs);
+        self.secret_copies.extend_from_slice(&other.secret_copies);
         self.overreaches.extend_from_slice(&other.overreaches);
         self.after_delete = self.after_delete.or(other.after_delete);
     }

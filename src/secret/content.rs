@@ -23,7 +23,7 @@ const PUBLIC_FIELDS: [&str; 12] = [
 /// Tells which keys of a map have a Secret's content under them. The map may be a Secret, a
 /// template of one or a patch for one, at any depth of another object.
 pub fn is_content(map: &Node) -> impl Fn(&str) -> bool + use<> {
-    let is_secret = map.text_at(&["kind"]) == "Secret";
+    let is_secret = map.text_at(&["kind"]).eq_ignore_ascii_case("Secret");
     let patches_one = map.text_at(&["target", "kind"]) == "Secret";
     move |key| {
         key == "stringData"

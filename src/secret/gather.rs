@@ -1,26 +1,19 @@
 //! What the renders of a run show to be secret: the content of each Secret, what went into that,
 //! and what was taken out of it.
 
-use std::collections::BTreeSet;
-
-use aho_corasick::AhoCorasick;
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-use super::finder::{DISTINCTIVE, Finder, Needle, Reach};
+use super::finder::{Finder, Needle, Reach};
+use super::ingredients::{self, Ingredient};
 use super::{Haystack, Secrets, outline};
-use crate::fleet::{Cluster, Failure, Fleet, Need, Object, Role, SecretText, Unit};
+use crate::fleet::{Cluster, Fleet, Object, SecretText, Unit};
 use crate::repo::{Files, Origin};
 use crate::text::{HashMap, HashSet, Text};
 use crate::yaml::{Entry, Node};
 
 impl Secrets {
     pub fn of<'a>(fleets: impl Iterator<Item = &'a Fleet> + Clone, files: &Files) -> Self {
-        let mut found = Gathered {
-            files,
-            needles: Vec::new(),
-            places: Vec::new(),
-            feeding_keys: HashMap::default(),
-        };
+        let mut found = Gathered { files, needles: Vec::new(), places: Vec::new() };
         for (cluster, unit) in fleets.clone().flat_map(Fleet::units_in_clusters) {
             found.unit(cluster, unit);
         }
@@ -28,13 +21,10 @@ impl Secrets {
         found
             .needles
             .retain(|needle| needle.reach == Reach::Names || !public.contains(&needle.text));
-        let failures =
-            fleets.flat_map(Fleet::units).filter_map(|unit| match unit.render.failure()? {
-                Failure::Build(error) => Some(error.origin.file),
-                _ => None,
-            });
-        let (feeding_keys, broken) = (found.feeding_keys, failures.collect());
-        Self { feeding_keys, broken, ..Self::new(found.needles, found.places) }
+        let failing = fleets.flat_map(Fleet::units).filter(|unit| unit.render.failure().is_some());
+        let feeding_keys =
+            feeding_keys(failing.flat_map(|unit| &unit.render.reads), &found.places, files);
+        Self { feeding_keys, ..Self::new(found.needles, found.places) }
     }
 }
 
@@ -59,7 +49,6 @@ struct Gathered<'a> {
     files: &'a Files,
     needles: Vec<Needle>,
     places: Vec<Origin>,
-    feeding_keys: HashMap<Text, HashSet<Text>>,
 }
 
 impl Gathered<'_> {
@@ -74,6 +63,8 @@ impl Gathered<'_> {
             self.needles.extend(Needle::of(text, reach));
         }
         self.places.extend(&render.trace.secret_inputs);
+        let copies = render.trace.secret_copies.iter();
+        self.needles.extend(copies.filter_map(|copy| Needle::new(copy, Reach::Names)));
         let mut composed = Vec::new();
         for object in &render.objects {
             for name in names(object).filter(|name| name.any_scalar(&|scalar| scalar.secret)) {
@@ -84,14 +75,13 @@ impl Gathered<'_> {
             }
         }
         if !composed.is_empty() {
-            self.ingredients(cluster, unit, &composed);
+            ingredients::of(cluster, unit, &composed)
+                .into_iter()
+                .for_each(|it| self.ingredient(it));
         }
         // A build that fails does not show which of its variables a Secret would get.
-        if let Some(variables) =
-            unit.setting(Role::Variables).filter(|_| render.failure().is_some())
-        {
-            let values = variables.value.children().flat_map(Node::entries);
-            self.places.extend(values.map(|entry| entry.value.origin));
+        if render.failure().is_some() {
+            self.places.extend(ingredients::variables(unit).map(|value| value.origin));
         }
     }
 
@@ -111,7 +101,10 @@ impl Gathered<'_> {
                 }
                 if self.stands_at(entry.value.origin, [written, &text]) {
                     self.places.push(entry.value.origin);
-                } else if !secret.is_generated {
+                }
+                if !secret.is_generated
+                    && !self.source(entry.value.origin).contains(written.as_str())
+                {
                     composed.extend([text.clone(), written.clone()]);
                 }
                 if !entry.value.is_unknown() {
@@ -141,12 +134,12 @@ impl Gathered<'_> {
             .extend(Needle::new(stray, Reach::Values).or_else(|| Needle::new(key, Reach::Values)));
     }
 
-    /// Whether one of the spellings of a value is written at its origin.
+    /// Whether a value, in one of its spellings, or a part that was put into it, is written at its origin.
     fn stands_at(&self, origin: Origin, spellings: [&Text; 2]) -> bool {
-        let source = self.files.get(origin.file).and_then(|file| file.text().get(origin.range()));
-        let source = source.unwrap_or_default();
+        let source = self.source(origin);
         let is_escaped = source.starts_with(['"', '\'']) && !source.contains(['$', '{', '<']);
         is_escaped
+            || (!source.is_empty() && spellings[1].contains(source))
             || spellings.iter().any(|text| {
                 let mut rest = source;
                 text.lines()
@@ -154,52 +147,39 @@ impl Gathered<'_> {
             })
     }
 
-    /// The values in a unit's definition, and in the ConfigMaps that it reads, that have gone into
-    /// its Secrets, whether by a variable, a template or a chart.
-    fn ingredients(&mut self, cluster: &Cluster, unit: &Unit, composed: &[Text]) {
-        let sources = unit.awaited(Need::Values).filter(|source| source.id.is("", "ConfigMap"));
-        let data = sources.filter_map(|source| cluster.catalog.get(&source.id)?.get("data"));
-        let spec = unit.definition.iter().filter_map(|definition| definition.node.get("spec"));
-        let inputs: Vec<&Node> = spec
-            .chain(data)
-            .flat_map(Node::scalars)
-            .filter(|input| !input.written().is_empty())
-            .collect();
-        let texts: Vec<&str> = inputs
-            .iter()
-            .map(|input| input.written())
-            .collect::<BTreeSet<_>>()
-            .into_iter()
-            .collect();
-        let Ok(search) = AhoCorasick::new(&texts) else { return };
-        let mut used = HashSet::default();
-        for value in composed {
-            // A short text says something only as a whole value, or as a URL's password.
-            let is_telling = |hit: &aho_corasick::Match| {
-                hit.len() >= DISTINCTIVE
-                    || hit.len() == value.len()
-                    || value[hit.end()..].starts_with('@')
-            };
-            let hits = search.find_overlapping_iter(value.as_str()).filter(is_telling);
-            used.extend(hits.map(|hit| texts[hit.pattern().as_usize()]));
-        }
-        for input in inputs.into_iter().filter(|input| used.contains(input.written())) {
-            if !unit.name.contains(input.written()) {
-                self.feeds(input.origin);
-                self.needles
-                    .extend(Needle::new(input.written(), Reach::Values).filter(|it| !it.is_word()));
-            }
-        }
+    fn source(&self, origin: Origin) -> &str {
+        self.files
+            .get(origin.file)
+            .and_then(|file| file.text().get(origin.range()))
+            .unwrap_or_default()
     }
 
-    fn feeds(&mut self, value: Origin) {
-        self.places.push(value);
-        let Some(file) = self.files.get(value.file) else { return };
-        let before = file.text().get(..value.range().start).unwrap_or_default();
-        let key =
-            before.trim_end().strip_suffix(':').and_then(|it| it.rsplit([' ', '\n', '{']).next());
-        self.feeding_keys.entry(file.path.clone()).or_default().extend(key.map(Text::from));
+    fn ingredient(&mut self, Ingredient { node, is_variable }: Ingredient) {
+        // A chart writes plain words of its values into its Secrets, and they are all over a diff.
+        let needle = Needle::new(node.written(), Reach::Values);
+        self.needles.extend(needle.filter(|needle| is_variable || !needle.is_word()));
+        self.places.push(node.origin);
     }
+}
+
+/// For each of some files, the keys whose values go into a Secret in any version of it.
+fn feeding_keys<'a>(
+    paths: impl Iterator<Item = &'a Text>,
+    places: &[Origin],
+    files: &Files,
+) -> HashMap<Text, HashSet<Text>> {
+    let mut keys: HashMap<_, HashSet<_>> =
+        paths.map(|path| (path.clone(), HashSet::default())).collect();
+    for place in places {
+        if let Some(file) = files.get(place.file)
+            && let Some(keys) = keys.get_mut(&file.path)
+            && let Some(before) = file.text().get(..place.range().start)
+            && let Some(before) = before.trim_end().strip_suffix(':')
+        {
+            keys.extend(before.rsplit([' ', '\n', '{']).next().map(Text::from));
+        }
+    }
+    keys
 }
 
 /// Whether a value that a Secret gives to a program is likely to be in names for other reasons.

@@ -9,6 +9,7 @@
 mod content;
 mod finder;
 mod gather;
+mod ingredients;
 mod outline;
 mod suspected;
 
@@ -19,7 +20,7 @@ pub use content::{embeds_secret, is_content};
 use self::finder::{Finder, Needle, Reach};
 use crate::fleet::SecretText;
 use crate::kube::ObjectId;
-use crate::repo::{File, FileId, Origin};
+use crate::repo::{File, Origin};
 use crate::text::{HashMap, HashSet, Text};
 use crate::yaml::{Node, Value};
 
@@ -28,10 +29,8 @@ pub struct Secrets {
     texts: Finder,
     /// Where secret text is written. Sorted, and none overlaps another.
     places: Vec<Origin>,
-    /// By file, the keys whose values go into a Secret. Its other version may be too broken to tell.
+    /// For each file of a build that fails, the keys whose values are known to go into a Secret.
     feeding_keys: HashMap<Text, HashSet<Text>>,
-    /// The files at which a build stops.
-    broken: HashSet<FileId>,
 }
 
 /// What kind of text is searched, which decides how likely a match is to be chance.
@@ -99,10 +98,8 @@ impl Secrets {
         let texts = self.texts.find(file.text(), Haystack::Data).into_iter();
         let known = places.map(|place| place.range()).chain(texts.map(|(range, _)| range));
         let feeding = self.feeding_keys.get(&file.path);
-        let may_feed = |key: &str| {
-            feeding.is_some_and(|keys| keys.contains(key))
-                || (key == "substitute" && self.broken.contains(&file.id))
-        };
+        let may_feed =
+            |key: &str| feeding.is_some_and(|keys| key == "substitute" || keys.contains(key));
         known.chain(suspected::in_file(file, &may_feed))
     }
 

@@ -68,6 +68,7 @@ fn in_generators() -> Vec<Position> {
         "files:\n      - password=VALUE",
         "envs:\n      - PASSWORD=VALUE",
         "envs: [PASSWORD=VALUE]",
+        "files:\n      - url=https://shop:VALUE@db.example.com/shop",
         "files:\n      - password: VALUE",
     ];
     let lines =
@@ -92,7 +93,14 @@ fn on_the_way_in() -> Vec<Position> {
     );
     let from_map = unit("postBuild: {substituteFrom: [{kind: ConfigMap, name: login}]}");
     let map = (VARIABLES, object("ConfigMap", "flux-system", "data:\n  PASSWORD: VALUE"));
+    let spliced = "  - login.yaml\n  - map.yaml\nreplacements:\n  - source: {kind: ConfigMap, fieldPath: data.PASSWORD}\n    \
+                   targets: [{select: {kind: Secret}, fieldPaths: [stringData.url], options: {delimiter: ':', index: 1}}]";
     vec![
+        vec![
+            ("apps/web/map.yaml", map.1.clone()),
+            login("stringData:\n  url: shop:none:db"),
+            list(spliced),
+        ],
         [unit(&add)].into_iter().chain(plain()).collect(),
         [unit(&merge)].into_iter().chain(plain()).collect(),
         [unit("postBuild:\n    substitute:\n      PASSWORD: VALUE")]
@@ -139,7 +147,23 @@ fn on_the_way_out() -> Vec<Position> {
     (services.map(in_service).into_iter().chain(children.map(in_child)))
         .chain([vec![source(), parent(), child("'child-${WORD}'", "./apps/${WORD}", "")]])
         .chain(["metadata.name", "spec.type"].map(replacement))
+        .chain([from_local_secret()])
         .collect()
+}
+
+/// A Secret that is in no output gives a child its namespace.
+fn from_local_secret() -> Position {
+    let local =
+        "  annotations: {config.kubernetes.io/local-config: 'true'}\nstringData:\n  word: VALUE";
+    let kustomization = "resources: [flux-system/gotk-sync.yaml, web.yaml, variables.yaml]
+replacements:
+  - source: {kind: Secret, fieldPath: stringData.word}
+    targets: [{select: {name: web}, fieldPaths: [spec.targetNamespace], options: {create: true}}]
+";
+    vec![
+        (VARIABLES, object("Secret", "shop", local)),
+        ("clusters/prod/kustomization.yaml", kustomization.into()),
+    ]
 }
 
 /// One slip of the hand, on one line.

@@ -69,6 +69,7 @@ pub fn substitute(
     let mut values = HashMap::default();
     for var in vars {
         let value = value(var, bound.get(&*var.name).copied(), resources, cx)?;
+        cx.trace.note_copy(&value);
         values.extend(value.as_scalar().cloned().map(|scalar| (&*var.name, scalar)));
     }
     let mut expander = Expander { values, budget: &mut cx.budget };

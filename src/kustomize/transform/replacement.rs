@@ -60,6 +60,7 @@ fn replace(
             );
         }
     };
+    cx.trace.note_copy(&value);
     replacement.targets.iter().try_for_each(|target| target.fill(&value, resources, cx))
 }
 
