@@ -85,6 +85,9 @@ pub const SUBSTITUTED_BYTES: usize = 4 << 20;
 /// One run of `git`, `curl` or `helm`, under `--fetch` and `--enable-helm`.
 pub const PROGRAM_SECONDS: u64 = 120;
 
+/// One run of `helm pull`. A host that passes it is not asked again.
+pub const PULL_SECONDS: u64 = 60;
+
 /// The memory that one such run holds.
 pub const PROGRAM_MEMORY_BYTES: u64 = 2 << 30;
 

@@ -42,12 +42,32 @@ fn main() {
         println!("kustomize is not on PATH, so nothing is compared with it");
     }
 
+    one_release();
+
     println!("ten times the input, as multiples of CPU and memory");
     growth("Kustomizations", CLUSTERS * APPS, |size| {
         repositories::fleet(CLUSTERS, size / CLUSTERS)
     });
     growth("objects in one build", 2_000, repositories::one_large_build);
     growth("patches in one build", 100, repositories::many_patches);
+}
+
+/// Any diff of a release needs two renders.
+fn one_release() {
+    if Command::new("helm").arg("version").output().is_err() {
+        return println!("helm is not on PATH, so no release is measured");
+    }
+    let fleet = repositories::releases(APPS);
+    repositories::edit_one_value(fleet.path());
+    let change = measure(KCHECK, &["--base", "HEAD", "--enable-helm"], fleet.path());
+    let render = measure("helm", &["template", "app-0", "chart"], fleet.path());
+    println!("one value among {APPS} HelmReleases, in pairs of `helm template` runs");
+    let pairs = |ours: f64, one: f64| ours / (2.0 * one);
+    println!(
+        "  CPU: {:.2}, time: {:.2}",
+        pairs(change.cpu, render.cpu),
+        pairs(change.wall, render.wall)
+    );
 }
 
 fn growth(what: &str, size: usize, make: impl Fn(usize) -> tempfile::TempDir) {

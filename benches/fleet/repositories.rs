@@ -52,6 +52,35 @@ pub fn edit_one_overlay(root: &Path) {
     fs::write(&path, fs::read_to_string(&path).unwrap().replace("v2", "v3")).unwrap();
 }
 
+/// One cluster, in which each app is a release of the chart that `helm create` writes.
+pub fn releases(apps: usize) -> TempDir {
+    let root = TempDir::new().unwrap();
+    let created = Command::new("helm").args(["create", "chart"]).current_dir(root.path()).output();
+    assert!(created.unwrap().status.success(), "`helm create` failed");
+    let put = |path: String, text: String| write(root.path(), &path, &text);
+    for app in (0..apps).map(|app| format!("app-{app}")) {
+        let release = format!(
+            "apiVersion: helm.toolkit.fluxcd.io/v2
+kind: HelmRelease
+metadata: {{name: {app}, namespace: flux-system}}
+spec:
+  interval: 1h
+  chart: {{spec: {{chart: ./chart, sourceRef: {{kind: GitRepository, name: flux-system}}}}}}
+  values: {{replicaCount: 2, image: {{repository: {app}}}}}
+"
+        );
+        put(format!("apps/{app}/release.yaml"), release);
+        put(format!("cluster/{app}.yaml"), flux_kustomization(&app, &format!("apps/{app}")));
+    }
+    put("cluster/flux-system/gotk-sync.yaml".into(), flux_kustomization("flux-system", "cluster"));
+    commit(root)
+}
+
+pub fn edit_one_value(root: &Path) {
+    let path = root.join("apps/app-0/release.yaml");
+    fs::write(&path, fs::read_to_string(&path).unwrap().replace("Count: 2", "Count: 3")).unwrap();
+}
+
 /// Every object is renamed, so that every reference must be followed.
 pub fn one_large_build(objects: usize) -> TempDir {
     let apps = || (0..objects / 3).map(|app| format!("app-{app}"));

@@ -34,7 +34,7 @@ pub fn settle(
     let has_clusters = plan.head.has_clusters();
     let placed = claims.into_iter().map(|(rule, draft)| {
         // Beside known clusters, a plain unit is most likely applied by nothing.
-        let is_unapplied = has_clusters && !draft.unit.is_deployed() && !draft.always_fails;
+        let is_unapplied = has_clusters && draft.cluster.entry.is_none() && !draft.always_fails;
         let most = if is_unapplied { Severity::Warning } else { Severity::Error };
         let (severity, in_head) = (severity(rule, &draft).min(most), placer.in_head(&draft));
         Placed { rule: rule.id, severity, is_unapplied, in_head, draft }
@@ -123,7 +123,8 @@ impl<'a> Placer<'_, 'a> {
         let units = drafts.iter().map(|placed| name_of(placed.draft.cluster, placed.draft.unit));
         let (location, stand_in, label) = self.place(draft, in_head);
         Finding {
-            message: draft.message.trim_end().to_owned(),
+            message: draft.message.trim_end().to_owned()
+                + &self.template(draft).unwrap_or_default(),
             help: self.help(first).to_owned(),
             label,
             stand_in,
@@ -135,6 +136,18 @@ impl<'a> Placer<'_, 'a> {
             is_deletion: draft.is_deletion && !draft.is_accident,
             ..Finding::new(first.rule, first.severity, location)
         }
+    }
+
+    /// A sentence on the file of a chart that the draft's object is from, or was.
+    fn template(&self, draft: &Draft) -> Option<String> {
+        let id = draft.object.as_ref()?;
+        draft.unit.render.objects.first()?.template.as_ref()?;
+        let base =
+            self.plan.base.and_then(|base| base.counterpart(draft.cluster)?.unit(&draft.unit.name));
+        let mut objects =
+            [draft.unit].into_iter().chain(base).flat_map(|unit| &unit.render.objects);
+        let template = objects.find(|object| object.id == *id)?.template.as_ref();
+        Some(format!(" Its template is {}.", template.filter(|name| !name.is_empty())?))
     }
 
     /// A deleted file is named itself. Any other that the head lacks, such as a remote base, is

@@ -18,8 +18,8 @@ use std::sync::Arc;
 use self::locate::Locator;
 pub use self::merge::merge;
 use self::selection::Selection;
-pub use crate::deploy::as_applied;
 use crate::deploy::{self, Fleets};
+pub use crate::deploy::{Wanted, as_applied};
 use crate::fleet::{Cluster, Fleet, Unit};
 use crate::kube::ObjectId;
 use crate::kube::{Crds, Precedents};
@@ -115,8 +115,9 @@ pub fn head_fleet(
     snapshot: &Snapshot,
     documents: &Documents,
     options: &deploy::Options,
+    releases: Wanted,
 ) -> Result<Fleet, Error> {
-    Ok(deploy::head_fleet(snapshot, documents, options)?)
+    Ok(deploy::head_fleet(snapshot, documents, options, releases)?)
 }
 
 fn read_crds(documents: &Documents, files: &[Arc<File>]) -> Result<Arc<Crds>, Error> {

@@ -34,7 +34,9 @@ impl<'a> Selection<'a> {
         let units = fleets.take_while(|_| !paths.is_empty()).flat_map(Fleet::units_in_clusters);
         for (cluster, unit) in units {
             let mut ancestors = cluster.ancestors(unit).map(|ancestor| name(cluster, ancestor));
-            if is_named(unit) {
+            let holder = cluster.parent(unit).filter(|_| unit.policy.is_package);
+            if is_named(unit) || holder.is_some_and(|holder| named.contains(&name(cluster, holder)))
+            {
                 named.insert(name(cluster, unit));
                 above.extend(ancestors);
             } else if ancestors.any(|ancestor| named.contains(&ancestor)) {

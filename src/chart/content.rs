@@ -63,11 +63,6 @@ impl Chart {
         self.files.iter().map(|(path, bytes)| (path.as_str(), &**bytes))
     }
 
-    /// The files under `crds/`, its subcharts' too.
-    pub fn crd_files(&self) -> impl Iterator<Item = (&str, &[u8])> {
-        self.files().filter(|(path, _)| Self::own_path(path).starts_with("crds/"))
-    }
-
     /// A path from the root of the chart or subchart that holds the file.
     pub fn own_path(mut path: &str) -> &str {
         while let Some((_, rest)) = path.strip_prefix("charts/").and_then(|at| at.split_once('/')) {
@@ -81,10 +76,10 @@ impl Chart {
         self.digest.take();
     }
 
-    pub fn set_version(&mut self, version: &str) {
+    pub fn set_metadata(&mut self, key: &str, value: &str) {
         let mut metadata = self.metadata();
         if let Some(fields) = metadata.as_map_mut() {
-            fields.set("version", Node::string(version, Origin::NONE));
+            fields.set(key, Node::string(value, Origin::NONE));
             let mut text = String::new();
             emit(&metadata, &mut text);
             self.set_file("Chart.yaml", text.into());

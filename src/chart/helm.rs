@@ -4,10 +4,10 @@ use std::ffi::OsString;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use super::{Address, Chart, Printed};
-use crate::program::{Failure, Hosts, Once};
+use crate::program::{Failure, Hosts, Once, run};
 
 /// What the command line says of charts.
 #[derive(Clone, Debug, Default)]
@@ -35,6 +35,9 @@ pub struct Helm {
 pub(super) struct Shared {
     pub charts: Once<(Address, bool), Result<Arc<Chart>, Failure>>,
     pub renders: Once<String, Result<Arc<Printed>, Failure>>,
+    pub stalled_hosts: boxcar::Vec<(Option<String>, Failure)>,
+    /// The program behind a version manager's shim, once that has been needed.
+    real_program: OnceLock<Option<PathBuf>>,
     under_way: Mutex<Vec<String>>,
 }
 
@@ -64,12 +67,25 @@ impl Helm {
 
     /// `helm`, to be run in `scratch` and without plugins.
     pub(super) fn command(&self, scratch: &Path) -> Command {
-        let program = self.options.command.as_deref().unwrap_or(Path::new("helm"));
+        let real = self.shared.real_program.get().and_then(Option::as_deref);
+        let program = real.or(self.options.command.as_deref()).unwrap_or(Path::new("helm"));
         let is_path = program.components().count() > 1;
         let absolute = std::path::absolute(program).ok().filter(|_| is_path);
         let mut helm = Command::new(absolute.as_deref().unwrap_or(program));
         helm.current_dir(scratch).env("HELM_PLUGINS", scratch.join("no-plugins"));
         helm
+    }
+
+    /// A shim such as asdf's does not work in an empty environment. Says whether there is another
+    /// program behind it, which is then run from here on.
+    pub(super) fn finds_real_program(&self) -> bool {
+        let ask = || {
+            let scratch = tempfile::tempdir().ok()?;
+            let printed = run(self.command(scratch.path()).args(["env", "HELM_BIN"])).ok()?;
+            let path = PathBuf::from(String::from_utf8(printed).ok()?.trim_end());
+            path.is_absolute().then_some(path)
+        };
+        self.shared.real_program.get_or_init(ask).is_some()
     }
 
     fn under_way(&self) -> MutexGuard<'_, Vec<String>> {

@@ -20,4 +20,4 @@ pub use helm::{Helm, Options};
 pub use random::{RANDOM, copy_random, mark_random};
 pub use range::{holds, parse_version};
 pub use store::Address;
-pub use template::{Document, Job, Printed};
+pub use template::{Job, Printed};

@@ -2,11 +2,15 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use serde::Deserialize;
 
 use super::{Address, Helm};
-use crate::program::{Failure, run, without_credentials};
+use crate::limits;
+use crate::program::{Failure, host_of, run_for, without_credentials};
+
+const TIME_LIMIT: Duration = Duration::from_secs(limits::PULL_SECONDS);
 
 /// A line of `helm repo list`.
 #[derive(Deserialize)]
@@ -22,8 +26,19 @@ impl Helm {
         let (url, into) = (repository.trim_end_matches('/'), scratch.join("pulled"));
         fs::create_dir(&into)?;
         let helm = |words: &[&str]| {
+            let host = host_of(url);
+            let mut stalled = self.shared.stalled_hosts.iter().map(|(_, stalled)| stalled);
+            if let Some((_, failure)) = stalled.find(|(other, _)| *other == host) {
+                return Err(failure.clone());
+            }
             let mut helm = self.command(scratch);
-            run(helm.env("HELM_REPOSITORY_CACHE", scratch.join("indexes")).args(words))
+            helm.env("HELM_REPOSITORY_CACHE", scratch.join("indexes")).args(words);
+            let started = Instant::now();
+            run_for(&mut helm, TIME_LIMIT).inspect_err(|failure| {
+                if started.elapsed() >= TIME_LIMIT {
+                    self.shared.stalled_hosts.push((host, failure.clone()));
+                }
+            })
         };
         let version = format!("--version={version}");
         let pull =

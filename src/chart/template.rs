@@ -51,12 +51,17 @@ impl Helm {
         let key = digest(format!("{:?} {job:?}", chart.digest()));
         self.shared.renders.get_or(key, || {
             let activity = format!("Rendering {} {}", chart.name(), chart.version());
-            let printed = self.during(activity, || self.render(chart, job));
-            printed.map_err(|failure| match &failure {
-                Failure::Refused(complaint) if !complaint.verdict().is_some_and(is_about_chart) => {
-                    Failure::NotRun(failure.to_string())
-                }
-                _ => failure,
+            let render = || self.during(activity.clone(), || self.render(chart, job));
+            let is_foreign = |failure: &Failure| {
+                matches!(failure, Failure::Refused(at) if !at.verdict().is_some_and(is_about_chart))
+            };
+            let printed = render().or_else(|failure| match is_foreign(&failure) && self.finds_real_program() {
+                true => render(),
+                false => Err(failure),
+            });
+            printed.map_err(|failure| match is_foreign(&failure) {
+                true => Failure::NotRun(failure.to_string()),
+                false => failure,
             })
         })
     }

@@ -1,7 +1,8 @@
-//! `kcheck build --flux NAMESPACE/NAME`: what Flux would apply for one Kustomization.
+//! `kcheck build --flux NAMESPACE/NAME`: what Flux would apply for one Kustomization, or install for
+//! one `HelmRelease/NAMESPACE/NAME`.
 
 use super::{Error, Status, output};
-use crate::analysis::{self, Options};
+use crate::analysis::{self, Options, Wanted};
 use crate::fleet::{Failure, Fleet, Render, State, Unit};
 use crate::kustomize::{BuildError, Documents};
 use crate::repo::{Comparison, Origin, Tree};
@@ -11,7 +12,7 @@ use crate::yaml;
 pub fn run(name: &str, comparison: &Comparison, options: &Options) -> Result<Status, Error> {
     let documents = Documents::default();
     let fleet = output::with_progress(&options.fleet.helm, || {
-        analysis::head_fleet(&comparison.head, &documents, &options.fleet)
+        analysis::head_fleet(&comparison.head, &documents, &options.fleet, Wanted::ToBuild(name))
     })?;
     let unit = choose(&fleet, name)?;
     let render = &*unit.render;

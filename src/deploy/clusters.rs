@@ -64,6 +64,9 @@ pub fn defines_unit(documents: &Documents, file: &File) -> bool {
 /// An object with what its deployer stamps on it. Renders leave that out, so that an object that
 /// moves to another unit stays equal.
 pub fn as_applied(unit: &Unit, object: &Node) -> Node {
+    if let Some(labelled) = super::helm::with_owner_labels(unit, object) {
+        return labelled;
+    }
     let owner = unit.definition.as_ref().and_then(|own| flux::Kustomization::new(&own.node));
     owner.map_or_else(|| object.clone(), |owner| owner.with_owner_labels(object))
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::clusters::{self, Before, Discovery, Start};
+use super::helm::{self, Stage, Wanted};
 use super::renders::Renders;
 use super::side::Reusable;
 use super::{Options, Side, plain, survivors};
@@ -27,10 +28,13 @@ pub fn head_fleet(
     snapshot: &Snapshot,
     documents: &Documents,
     options: &Options,
+    releases: Wanted,
 ) -> Result<Fleet, NoSuchCluster> {
     let side = Side { snapshot, documents, options, renders: &Renders::default(), reusable: None };
     let Discovery { starts, remarks, omissions } = discover_head(side, None)?;
-    Ok(render(side, &starts).with_unknowns(remarks, omissions))
+    let mut fleet = render(side, &starts).with_unknowns(remarks, omissions);
+    helm::add_installed(Stage { side, starts: &starts }, &mut fleet, releases);
+    Ok(fleet)
 }
 
 impl Fleets {
@@ -44,7 +48,7 @@ impl Fleets {
         let snapshot = &comparison.head;
         let after = Side { snapshot, documents, options, renders: of_head, reusable: None };
         let (base, head) = match &comparison.base {
-            None => (None, head_fleet(snapshot, documents, options)?),
+            None => (None, head_fleet(snapshot, documents, options, Wanted::ToCheck)?),
             Some(base) => {
                 let reusable = Reusable::new(of_head, &comparison.changed, [base, snapshot]);
                 let before =
@@ -91,6 +95,9 @@ fn both(
         head.remarks.push(Remark { origin: Origin::NONE, reason: reason.into() });
         return Ok((None, head));
     }
+    let stages =
+        [Stage { side: before, starts: &old.starts }, Stage { side: after, starts: &starts }];
+    helm::add_changed(stages, [&mut base, &mut head], &comparison.changed);
     Ok((Some(base), head))
 }
 

@@ -1,10 +1,12 @@
 //! A snapshot to a fleet. Each folder here is one deployer: it finds where its clusters start, and
 //! turns the objects that define its units into the plain data of [`crate::fleet`].
 
+mod charts;
 mod clusters;
 mod deployer;
 mod fleets;
 mod flux;
+mod helm;
 mod includes;
 mod lookups;
 mod operator;
@@ -21,6 +23,7 @@ pub use clusters::{as_applied, defines_unit};
 pub use fleets::{Fleets, NoSuchCluster, head_fleet};
 #[cfg(any(test, fuzzing))]
 pub use flux::expand_variables;
+pub use helm::Wanted;
 pub use options::Options;
 
 use self::deployer::{Deployer, Job};

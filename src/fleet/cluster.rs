@@ -6,6 +6,7 @@ use super::{Catalog, Object, Omission, Unit};
 use crate::kube::{ObjectId, Version};
 use crate::repo::{Origin, path};
 use crate::text::{HashMap, Text};
+use crate::yaml::Node;
 
 pub struct Fleet {
     /// Clusters in the order of their entry points, then the plain units as one more.
@@ -42,6 +43,8 @@ pub struct Cluster {
     /// By name, the base's units that the change redefines or removes, as their old definitions
     /// build the head's files. One whose files do not change is left out.
     pub holdovers: HashMap<Text, Unit>,
+    /// CRDs from the charts of releases that are not rendered.
+    pub carried_crds: Vec<Node>,
     by_name: HashMap<Text, usize>,
     by_definition: OnceLock<HashMap<ObjectId, usize>>,
 }
@@ -147,8 +150,21 @@ impl Cluster {
         catalog: Catalog,
     ) -> Self {
         let by_name = units.iter().enumerate().map(|(at, unit)| (unit.name.clone(), at)).collect();
-        let (holdovers, by_definition) = Default::default();
-        Self { entry, units, versions, catalog, holdovers, by_name, by_definition }
+        let (holdovers, carried_crds, by_definition) = Default::default();
+        Self { entry, units, versions, catalog, holdovers, carried_crds, by_name, by_definition }
+    }
+
+    pub fn extend(&mut self, units: impl IntoIterator<Item = Unit>) {
+        for unit in units {
+            self.by_name.insert(unit.name.clone(), self.units.len());
+            self.units.push(unit);
+            self.by_definition.take();
+        }
+    }
+
+    /// The units that may supply what others wait for.
+    pub fn suppliers(&self) -> impl Iterator<Item = &Unit> {
+        self.units.iter().filter(|unit| !unit.policy.is_package)
     }
 
     /// The folder of its entry point, as people write it.
@@ -195,6 +211,6 @@ impl Cluster {
             self.entry.as_ref().is_some_and(|entry| !entry.is_guess() && !entry.is_inferred);
         is_declared
             && !self.catalog.hides_units
-            && self.units.iter().all(|unit| unit.render.is_complete())
+            && self.suppliers().all(|unit| unit.render.is_complete())
     }
 }

@@ -17,6 +17,8 @@ pub struct Object {
     /// A generator made it from files.
     pub is_generated: bool,
     pub patches: Vec<AppliedPatch>,
+    /// The file of a chart that it is rendered from.
+    pub template: Option<Text>,
     /// Where it is marked as encrypted with SOPS, if it is meant to be decrypted on its way.
     pub encrypted: Option<Origin>,
 }
@@ -49,6 +51,8 @@ pub struct Marks {
     pub is_created_once: bool,
     /// It is deleted and created again rather than updated, so nothing in it is immutable.
     pub is_replaced: bool,
+    /// It is applied beside its unit's objects, as a hook is, and is never pruned.
+    pub is_unlisted: bool,
     /// If it stays encrypted, it stops its unit rather than being applied as ciphertext.
     pub halts_if_encrypted: bool,
     /// Earlier stages are applied first.
@@ -66,6 +70,7 @@ impl Object {
             unhashed_name,
             is_generated,
             patches,
+            template: None,
             encrypted,
         }
     }

@@ -28,6 +28,9 @@ pub struct Policy {
     pub awaits_health: Option<Origin>,
     /// An object of a namespaced kind is refused unless it names its namespace.
     pub needs_namespace: bool,
+    /// It is a package that its definition stands for. Its removal is reported as that of its
+    /// definition, and it is taken to supply nothing that other units wait for.
+    pub is_package: bool,
     pub on_refusal: OnRefusal,
     /// The name of the files that keep other files out of its sight.
     pub ignore_file: Option<&'static str>,
@@ -48,6 +51,8 @@ pub enum Switch {
 pub enum OnRefusal {
     /// Nothing more is applied from that object's stage on, and nothing is pruned.
     Stops,
+    /// The same, and then this setting has all that it lists deleted and applied afresh.
+    Uninstalls(Origin),
     /// That object's stage is pruned and applied all the same. Later ones are not.
     FinishesStage,
     #[default]

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::{Arc, LazyLock};
 
-use super::{Object, Remark};
+use super::{Attribution, Object, Remark};
 use crate::kube::ObjectId;
 use crate::kustomize::{Build, BuildError, Built, Gap, GapCause, Trace};
 use crate::repo::{Origin, path};
@@ -27,6 +27,7 @@ pub struct Render {
     pub secrets: Vec<SecretText>,
     /// What its kustomizations listed, matched and ignored, for the rules on those files.
     pub trace: Trace,
+    pub attribution: Attribution,
 }
 
 pub enum State {
@@ -110,7 +111,18 @@ impl Render {
     pub fn without_objects(state: State) -> Self {
         let (objects, reads, scans, omissions, remarks, undefined, secrets, trace) =
             Default::default();
-        Self { state, objects, reads, scans, omissions, remarks, undefined, secrets, trace }
+        Self {
+            attribution: Attribution::default(),
+            state,
+            objects,
+            reads,
+            scans,
+            omissions,
+            remarks,
+            undefined,
+            secrets,
+            trace,
+        }
     }
 
     pub fn failed(failure: Failure) -> Self {
@@ -144,6 +156,11 @@ impl Render {
         };
         let reads = trace.reads.iter().map(|read| read.path.clone()).collect();
         Self { objects, reads, omissions, trace, ..Self::without_objects(state) }
+    }
+
+    /// Its objects, without those that are only applied beside them.
+    pub fn listed(&self) -> impl Iterator<Item = &Object> {
+        self.objects.iter().filter(|object| !object.marks.is_unlisted)
     }
 
     pub fn is_complete(&self) -> bool {

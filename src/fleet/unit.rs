@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Policy, Reference, Render, Words};
+use super::{Policy, Reference, Reinstall, Render, Words};
 use crate::kube::ObjectId;
 use crate::repo::Origin;
 use crate::text::Text;
@@ -23,6 +23,7 @@ pub struct Unit {
     /// The folders that it builds, as its definition writes them.
     pub folders: Vec<Text>,
     pub policy: Policy,
+    pub reinstall: Option<Reinstall>,
     pub waits: Vec<Wait>,
     /// The likeliest to change what it builds come first.
     pub settings: Vec<Setting>,
@@ -90,6 +91,7 @@ impl Unit {
             target,
             folders,
             policy,
+            reinstall: None,
             waits,
             settings,
             words,

@@ -15,6 +15,7 @@ mod url;
 mod verdict;
 mod version;
 
+pub use builtin::{NEWEST, is_built_in, scope as built_in_scope, served_kinds};
 #[cfg(any(test, fuzzing))]
 pub use checks::{schedule, toolkit::Quantity};
 pub use client::Client;

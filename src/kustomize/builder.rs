@@ -2,19 +2,17 @@
 
 use std::borrow::Cow;
 
-use super::config::{Edits, Kustomization, Patch, Reader, Setting};
+use super::config::{Edits, Kustomization, Reader, Setting};
 use super::context::{Context, Folder, Missing, Shared};
 use super::error::{BuildError, Result, fail};
 use super::external::url::is_remote;
-use super::finish::{finish, release};
+use super::finish::finish;
 use super::layer::{Bases, Gathered, IncludeWalk, Layer};
 use super::loader::Found;
-use super::object::{Resource, Resources};
 use super::provenance::Provenance;
-use super::{Build, Built, Documents, FILE_NAMES, HelmOptions, patch};
+use super::{Build, Built, Documents, FILE_NAMES, HelmOptions};
 use crate::program::Hosts;
 use crate::repo::{Located, Origin, ReadError, Tree, path};
-use crate::yaml::Node;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -132,22 +130,4 @@ fn top_folder(named: &Setting, cx: &mut Context<'_>) -> Result<Folder> {
         }
         Err(cause) => fail(Origin::NONE, format!("`{named}` {cause}")),
     }
-}
-
-/// Applies inline entries, shaped like those of `patches`, to `objects`. Their order is kept.
-pub fn patch_objects(tree: &dyn Tree, objects: Vec<Node>, patches: &[Node]) -> Result<Vec<Node>> {
-    let documents = Documents::default();
-    let shared = Shared::new(tree, &documents, Options::default());
-    let (mut cx, mut resources) = (Context::new(&shared), Resources::default());
-    objects
-        .into_iter()
-        .try_for_each(|object| resources.push(Resource::new(object), Origin::NONE))?;
-    for entry in Reader::default().read_all::<Patch>(patches)? {
-        patch::patch(&Patch { path: Setting::default(), ..entry }, &mut resources, &mut cx)?;
-    }
-    resources
-        .into_vec()
-        .into_iter()
-        .map(|resource| Ok(release(resource, &[], &mut cx)?.node))
-        .collect()
 }

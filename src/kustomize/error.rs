@@ -28,6 +28,8 @@ pub enum ErrorKind {
     Conflict {
         earlier: Origin,
     },
+    /// A chart that a deployer renders, or its values, are at fault.
+    Chart,
     Other,
 }
 

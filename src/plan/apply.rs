@@ -85,6 +85,10 @@ pub fn plan<'a>(base: Option<&'a Unit>, unit: &'a Unit, context: &Context<'a>) -
     let own = own.flat_map(|base| {
         base.render.objects.iter().enumerate().map(move |(index, object)| (index, (base, object)))
     });
+    // A reinstall finds only what the uninstall spares.
+    let is_live =
+        |at: &Object| unit.reinstall.is_none() || at.marks.keep.is_some() || at.marks.is_unlisted;
+    let own = own.filter(|(_, (_, object))| is_live(object));
     let lasting = |object: &Object| match &object.unhashed_name {
         Some(name) => ObjectId { name: name.clone(), ..object.id.clone() },
         None => context.id(unit, object).into_owned(),
@@ -93,10 +97,15 @@ pub fn plan<'a>(base: Option<&'a Unit>, unit: &'a Unit, context: &Context<'a>) -
     let before: HashMap<_, _> = own.map(|(index, owned)| (key(owned.1), (index, owned))).collect();
     let plan = |object: &'a Object| {
         let (replaces, own) = base.and_then(|_| before.get(&key(object)).copied()).unzip();
+        let replaces = replaces.filter(|_| !object.marks.is_unlisted);
         if own.is_some() || !unit.is_deployed() {
             return Apply { replaces, ..judge(unit, object, own, context) };
         }
-        let adopted = context.owners_in_base(unit, object).first().copied();
+        let adopted = context
+            .owners_in_base(unit, object)
+            .iter()
+            .copied()
+            .find(|(old, _)| old.name != unit.name);
         let owners = context.owners_in_head(unit, object).iter().copied();
         let rivals = owners
             .filter(|(other, _)| other.name != unit.name && other.is_deployed())

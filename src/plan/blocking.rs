@@ -116,7 +116,7 @@ fn own_block<'a>(unit: &'a Unit, applies: &[Apply<'a>]) -> Option<Block<'a>> {
         .find(|object| object.halts_without_decryption());
     let refused = applies
         .iter()
-        .filter(|_| unit.policy.on_refusal == OnRefusal::Stops)
+        .filter(|_| unit.policy.on_refusal != OnRefusal::Unknown)
         .filter(|apply| apply.fails() && !apply.waits_for_expiry())
         .map(|apply| apply.object);
     let refused = refused.min_by_key(|object| object.marks.stage);

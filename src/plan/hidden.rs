@@ -32,7 +32,7 @@ impl<'a> Hidden<'a> {
             hidden.all.insert((None, Hiding::Elsewhere), 1);
         }
         let local = cluster.units.iter().filter(|unit| unit.target.is_empty());
-        for unit in local.filter(|unit| !unit.render.is_complete()) {
+        for unit in local.filter(|unit| !unit.render.is_complete() && !unit.policy.is_package) {
             let why = unit.render.failure().map_or(Hiding::Elsewhere, |_| Hiding::Failure);
             let key = (confinement(unit), why);
             *hidden.all.entry(key).or_default() += 1;

@@ -36,6 +36,8 @@ pub fn classify<'a>(cluster: &mut ClusterPlan<'a>, stateful: Stateful) {
         let is_mass =
             deleted >= MASS && plan.base.is_some_and(|old| 2 * deleted > old.render.objects.len());
         let is_emptied = plan.wipe.is_some_and(|wipe| wipe.removed_by.is_none()) && !plan.is_wiped;
+        let is_uninstalled = plan.unit.policy.is_package && plan.wipe.is_some();
+        let is_reinstalled = plan.unit.reinstall.is_some();
         for removal in plan.removals.iter_mut().filter(|removal| removal.when.goes_ahead()) {
             removal.loses_data = loses_data(removal, stateful);
             // The finalizer of a unit that is deleted for good has removals of its own.
@@ -45,6 +47,7 @@ pub fn classify<'a>(cluster: &mut ClusterPlan<'a>, stateful: Stateful) {
             let has_data = removal.data_at_stake.is_some();
             removal.loss = match removal.fate {
                 Fate::HandedOver => None,
+                _ if is_uninstalled || is_reinstalled && !has_data => None,
                 _ if !removal.is_likely() => {
                     (has_data && removal.fate.is_for_good()).then_some(Loss::Data)
                 }
@@ -67,6 +70,7 @@ pub fn classify<'a>(cluster: &mut ClusterPlan<'a>, stateful: Stateful) {
 fn is_wiped(plan: &UnitPlan) -> bool {
     plan.base.zip(plan.wipe).is_some_and(|(base, wipe)| {
         wipe.prune.is_on()
+            && !base.policy.is_package
             && wipe.when.goes_ahead()
             && (plan.removals.iter().any(Removal::is_at_risk) || !base.render.is_complete())
     })
@@ -94,7 +98,12 @@ fn data_at_stake<'a>(
     stateful: Stateful,
 ) -> Option<&'a ObjectId> {
     if removal.loses_data {
-        return Some(&removal.id);
+        let inside =
+            base.unit_defined_by(&removal.id).into_iter().flat_map(|at| &at.render.objects);
+        let mut inside = inside.filter(|at| at.marks.keep.is_none() && !at.marks.is_unlisted);
+        return Some(
+            inside.find(|at| stateful.takes_data_along(at)).map_or(&removal.id, |at| &at.id),
+        );
     }
     let pruning_unit =
         |id| base.unit_defined_by(id).filter(|unit| unit.policy.prune_on_removal.is_on());

@@ -127,6 +127,8 @@ impl<'a> Context<'a> {
         let Some(base) = self.base else { return false };
         let nearest =
             old.or_else(|| self.head.ancestors(unit).find_map(|above| base.unit(&above.name)));
-        nearest.is_some_and(|unit| !unit.render.is_built())
+        // What fails a package that is not rendered would have shown in the base too.
+        let is_excused = |unit: &Unit| unit.policy.is_package && unit.render.failure().is_none();
+        nearest.is_some_and(|unit| !unit.render.is_built() && !is_excused(unit))
     }
 }

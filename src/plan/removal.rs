@@ -5,7 +5,7 @@ use super::fate::Pruner;
 use super::pairing::Context;
 use super::stale::{self, Stale};
 use super::waves;
-use super::{Apply, ClusterPlan, Doubt, EarlyRun, Effect, Fate, Lag, Loss, UnitPlan, When};
+use super::{Apply, Block, ClusterPlan, Doubt, EarlyRun, Effect, Fate, Lag, Loss, UnitPlan, When};
 use crate::fleet::{Object, Switch, Unit};
 use crate::kube::ObjectId;
 use crate::text::{HashMap, HashSet};
@@ -95,7 +95,11 @@ pub fn plan<'a>(cluster: &mut ClusterPlan<'a>, context: &Context<'a>, blocked: &
         match plan.head {
             Some(head) => {
                 let pruner = pruner(head, Some(context.head));
-                plan.add(run(base, &plan.applies, pruner, plan.block.into()));
+                // An uninstall comes before anything can be refused.
+                let block = plan
+                    .block
+                    .filter(|at| head.reinstall.is_none() || !matches!(at, Block::Refused(_)));
+                plan.add(run(base, &plan.applies, pruner, block.into()));
             }
             None if !base.is_deployed() => plan.add(everything(pruner(base, None), When::Next)),
             None => {}
@@ -122,19 +126,30 @@ fn run<'a>(
     let (stale, is_partly_unknown) = stale::find([base, pruner.unit], applies, pruner.context);
     let may_have_had_objects =
         old.failure().is_some() || old.is_built() && !(old.is_complete() && old.objects.is_empty());
-    let is_emptied = may_have_had_objects && new.is_complete() && new.objects.is_empty();
+    let is_emptied = may_have_had_objects
+        && !base.policy.is_package
+        && new.is_complete()
+        && new.objects.is_empty();
     let is_held_back = is_emptied && pruner.unit.policy.never_empties;
     let pruner = if is_held_back { Pruner { prune: Switch::Off, ..pruner } } else { pruner };
     let mut removals: Vec<_> =
         stale.into_iter().map(|stale| removal(stale, pruner, when)).collect();
     waves::release(&mut removals);
+    if pruner.unit.reinstall.is_some() {
+        let remade: HashSet<&ObjectId> = applies.iter().map(|apply| &apply.id).collect();
+        for removal in
+            removals.iter_mut().filter(|at| at.fate.is_for_good() && remade.contains(&at.id))
+        {
+            (removal.fate, removal.successor) = (Fate::Remade, None);
+        }
+    }
     let wipe =
         is_emptied.then_some(Wipe { removed_by: None, when, prune: pruner.prune, doubt: None });
     Sweep { removals, wipe, is_partly_unknown }
 }
 
 fn everything<'a>(pruner: Pruner<'_, 'a>, when: When<'a>) -> Sweep<'a> {
-    let objects = pruner.unit.render.objects.iter();
+    let objects = pruner.unit.render.objects.iter().filter(|object| !object.marks.is_unlisted);
     let stale = objects.map(|object| Stale { object, successor: None, doubt: None });
     Sweep { removals: stale.map(|at| removal(at, pruner, when)).collect(), ..Sweep::default() }
 }

@@ -28,7 +28,13 @@ pub(super) fn is_crd(object: &Object) -> bool {
 }
 
 pub(super) fn crds(unit: &Unit) -> impl Iterator<Item = &Node> {
-    unit.render.objects.iter().filter(|object| is_crd(object)).map(|object| &object.node)
+    unit.render
+        .objects
+        .iter()
+        .filter(|object| {
+            is_crd(object) && !(object.marks.is_unlisted && object.marks.skip.is_some())
+        })
+        .map(|object| &object.node)
 }
 
 impl<'a> Servers<'a> {
@@ -44,6 +50,10 @@ impl<'a> Servers<'a> {
             Server::new(versions.kube, sources).having_accepted(schemas.precedents)
         };
         let mut own: HashMap<&Text, (bool, Vec<&Node>)> = HashMap::default();
+        let local = Text::default();
+        if !cluster.carried_crds.is_empty() {
+            own.insert(&local, (true, cluster.carried_crds.iter().collect()));
+        }
         for unit in &cluster.units {
             for crd in crds(unit) {
                 own.entry(unit.destination())

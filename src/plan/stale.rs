@@ -47,7 +47,8 @@ pub fn find<'a>(
 ) -> (Vec<Stale<'a>>, bool) {
     let kept: HashSet<usize> = applies.iter().filter_map(|apply| apply.replaces).collect();
     let missing = base.render.objects.iter().enumerate().filter(|(at, _)| !kept.contains(at));
-    let missing: Vec<&Object> = missing.map(|(_, object)| object).collect();
+    let missing: Vec<&Object> =
+        missing.map(|(_, object)| object).filter(|at| !at.marks.is_unlisted).collect();
     let drops_unseen_part = unit.render.omissions.len() < base.render.omissions.len();
     if missing.is_empty() {
         return (Vec::new(), drops_unseen_part);

@@ -3,7 +3,8 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use crate::fleet::{Cluster, Render, Role, Setting, Unit};
+use crate::fleet::{Cluster, Object, Render, Role, Setting, Unit};
+use crate::kube::ObjectId;
 use crate::kustomize::is_kustomization;
 use crate::limits;
 use crate::plan::ClusterPlan;
@@ -42,6 +43,8 @@ pub(super) struct Removals<'a> {
     included_by: HashMap<&'a str, Origin>,
     /// The head's `$patch: delete` directives, by the origin of the object that each deletes.
     deleted_by: HashMap<Origin, Origin>,
+    /// The edits that take objects out of a chart's output.
+    dropped_by: Option<&'a HashMap<ObjectId, Origin>>,
     /// The edit that changes or removes the unit as a whole, if one is found.
     of_unit: Option<Blame>,
     /// The definition of the nearest unit that the head still has.
@@ -73,6 +76,7 @@ impl<'a> Blamer<'a> {
             lines,
             included_by: reads.map(|read| (read.path.as_str(), read.by)).collect(),
             deleted_by: deletions.map(|(node, by)| (node.origin, *by)).collect(),
+            dropped_by: successor.map(|unit| &unit.render.attribution.dropped_by),
             of_unit,
             owner: owner_of(lines, [base, head], unit).unwrap_or(unit.origin),
         });
@@ -92,6 +96,13 @@ impl Removals<'_> {
             .or_else(|| self.lost_file(start))
             .unwrap_or_else(|| self.of_unit());
         Blame { written: start, ..blame }
+    }
+
+    pub fn of_object(&self, object: &Object) -> Blame {
+        match self.dropped_by.and_then(|edits| edits.get(&object.id)) {
+            Some(edit) => Blame::new(*edit, "this changes what the chart installs"),
+            None => self.of(&object.node),
+        }
     }
 
     pub fn of_unit(&self) -> Blame {

@@ -118,7 +118,11 @@ fn a_source_with_the_same_address_is_this_repository_unless_it_is_pinned() {
 #[test]
 fn an_entry_point_that_cannot_be_placed_is_said_once() {
     let instance = INSTANCE.replace("clusters/prod", "elsewhere");
-    let report = unbootstrapped().with("bootstrap/instance.yaml", instance).check_all();
+    let report = unbootstrapped()
+        .with("bootstrap/instance.yaml", instance)
+        .without("apps/catalog")
+        .without("clusters/prod/catalog.yaml")
+        .check_all();
     assert_eq!(report.finds(&[]).leaves_unchecked("`entry-points`").not_checked.len(), 1);
 }
 

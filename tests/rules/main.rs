@@ -6,6 +6,7 @@ mod discovery;
 mod equivalence;
 mod files;
 mod graph;
+mod helm;
 mod limits;
 mod novelty;
 mod pages;

@@ -3,12 +3,18 @@
 use std::collections::BTreeSet;
 use std::process::Command;
 
+use crate::helm::wiki;
 use crate::report::Report;
 use crate::tree::{Tree, shop};
 
 fn explain(words: &[&str]) -> String {
     let output = Command::new(env!("CARGO_BIN_EXE_kcheck")).arg("explain").args(words).output();
     String::from_utf8(output.unwrap().stdout).unwrap()
+}
+
+/// The examples of such a page are changes to `examples/chart/before`.
+fn needs_helm(page: &str) -> bool {
+    page.contains("## Reported\n\nWith `--enable-helm`")
 }
 
 /// The report on the example under a heading, which is a change to `examples/before`. Any diffs
@@ -19,6 +25,9 @@ fn run_example(rule: &str, page: &str, heading: &str) -> Report {
     let mut diffs: Vec<_> =
         section.split("```").filter_map(|at| at.strip_prefix("diff\n")).collect();
     let change = diffs.pop().expect("each section has a diff");
+    if needs_helm(page) {
+        return wiki().upgrade(|tree| tree.patched(change));
+    }
     let base = diffs.into_iter().fold(shop(), Tree::patched);
     let head = base.clone().patched(change);
     if rule == "unused-waiver" { head.check_all() } else { base.to(&head) }
@@ -35,7 +44,17 @@ fn every_rule_has_a_page_and_every_page_a_rule() {
 
 #[test]
 fn each_page_has_an_example_that_is_reported_and_one_that_is_not() {
-    for (file, page) in Tree::read("rules").0 {
+    try_pages(|page| !needs_helm(page));
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn so_has_each_page_on_charts() {
+    try_pages(needs_helm);
+}
+
+fn try_pages(is_wanted: fn(&str) -> bool) {
+    for (file, page) in Tree::read("rules").0.into_iter().filter(|(_, page)| is_wanted(page)) {
         let rule = file.trim_end_matches(".md");
         assert_eq!(explain(&[rule]), page);
         assert!(
@@ -47,7 +66,7 @@ fn each_page_has_an_example_that_is_reported_and_one_that_is_not() {
         assert!(reported.has(rule), "{rule} is missing from {:#?}", reported.findings);
         let silent = run_example(rule, &page, "Not reported");
         // Otherwise a broken example would be silent too.
-        let failures = [rule, "build-failed", "yaml-syntax", "path-not-found"];
+        let failures = [rule, "build-failed", "chart-failed", "yaml-syntax", "path-not-found"];
         assert!(!failures.iter().any(|rule| silent.has(rule)), "{rule}: {:#?}", silent.findings);
     }
 }

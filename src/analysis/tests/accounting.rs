@@ -13,7 +13,9 @@ use crate::yaml::Node;
 /// Each unit's objects, from a render that knows nothing of the other side.
 fn applied(files: &Files) -> BTreeMap<(Option<String>, Text), Vec<Node>> {
     let (head, options) = (files.against(None).head, Options::default());
-    let fleet = head_fleet(&head, &Documents::default(), &options.fleet).unwrap();
+    let fleet =
+        head_fleet(&head, &Documents::default(), &options.fleet, crate::analysis::Wanted::ToCheck)
+            .unwrap();
     let units = fleet.units_in_clusters().map(|(cluster, unit)| {
         let objects = unit.render.objects.iter().map(|object| object.node.clone());
         ((cluster.name().map(str::to_owned), unit.name.clone()), objects.collect::<Vec<_>>())

@@ -87,5 +87,6 @@ fn encrypted_inputs(lines: &LineChanges, cluster: &ClusterPlan) -> Vec<Unseen> {
         let origin = edit_in(lines, &file.path).or(apply.object.origin());
         Some(Unseen::of(cluster.head, unit, origin, ENCRYPTED_INPUT))
     };
-    users.filter_map(unseen).collect()
+    // The omission of one that is not rendered says as much.
+    users.filter(|unit| unit.render.is_built()).filter_map(unseen).collect()
 }

@@ -35,6 +35,6 @@ fn unit(cluster: &Cluster, unit: &Unit, secrets: &Secrets) -> serde_json::Value 
             State::Failed(_) => "failed",
             State::Unrendered | State::PastLimit => "unrendered",
         },
-        "objects": Vec::from_iter(render.objects.iter().map(|object| shown(&object.id.to_string()))),
+        "objects": Vec::from_iter(render.listed().map(|object| shown(&object.id.to_string()))),
     })
 }

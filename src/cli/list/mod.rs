@@ -4,7 +4,7 @@ mod json;
 mod tree;
 
 use super::{Error, Status, output};
-use crate::analysis::{self, Options};
+use crate::analysis::{self, Options, Wanted};
 use crate::kustomize::Documents;
 use crate::repo::{Comparison, Tree};
 use crate::secret::Secrets;
@@ -19,7 +19,7 @@ pub enum Format {
 pub fn run(comparison: &Comparison, options: &Options, format: Format) -> Result<Status, Error> {
     let documents = Documents::default();
     let fleet = output::with_progress(&options.fleet.helm, || {
-        analysis::head_fleet(&comparison.head, &documents, &options.fleet)
+        analysis::head_fleet(&comparison.head, &documents, &options.fleet, Wanted::ToList)
     })?;
     let files = comparison.head.files();
     let secrets = Secrets::of([&fleet].into_iter(), files);

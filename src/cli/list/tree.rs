@@ -96,7 +96,7 @@ impl Page<'_> {
 }
 
 fn summary(unit: &Unit) -> String {
-    let objects = count(unit.render.objects.len(), "object");
+    let objects = count(unit.render.listed().count(), "object");
     let state = match &unit.render.state {
         State::Complete => objects,
         State::Partial => format!("{objects}, partly rendered"),
@@ -105,13 +105,14 @@ fn summary(unit: &Unit) -> String {
     };
     let policy = unit.policy;
     let settings = [
-        ("prune", policy.prune.origin()),
+        ("prune", policy.prune.origin().filter(|_| !policy.is_package)),
         ("force", policy.force.origin()),
         ("suspended", policy.suspend),
     ];
     let settings =
         settings.into_iter().filter_map(|(name, origin)| origin.map(|_| name.to_owned()));
-    let target = (!unit.target.is_empty()).then(|| format!("applied through {}", unit.target));
+    let target = (!unit.target.is_empty() && !policy.is_package)
+        .then(|| format!("applied through {}", unit.target));
     let details: Vec<String> = settings.chain(target).chain([state]).collect();
     let folders = unit.folders.iter().filter(|_| unit.is_deployed());
     let folders: String = folders.map(|folder| format!("{}  ", path::display(folder))).collect();

@@ -7,7 +7,7 @@ use crate::yaml::{Entry, Node};
 impl Kustomization {
     pub(super) fn set_common_metadata(&self, object: &mut Node) {
         for key in ["labels", "annotations"] {
-            set_all(
+            set_metadata(
                 object,
                 key,
                 self.field("commonMetadata")
@@ -22,7 +22,7 @@ impl Kustomization {
             Entry::new(format!("{GROUP}/{key}"), Node::string(value, Origin::NONE))
         };
         let mut object = object.clone();
-        set_all(
+        set_metadata(
             &mut object,
             "labels",
             &[label("name", &self.id.name), label("namespace", &self.id.namespace)],
@@ -31,7 +31,8 @@ impl Kustomization {
     }
 }
 
-fn set_all(object: &mut Node, key: &str, entries: &[Entry]) {
+/// `key` is `labels` or `annotations`.
+pub fn set_metadata(object: &mut Node, key: &str, entries: &[Entry]) {
     let Some(first) = entries.first() else { return };
     let Some(metadata) = object.get_mut("metadata").and_then(Node::as_map_mut) else { return };
     let own = metadata.entry(key).map(|entry| &entry.value).filter(|own| own.as_map().is_some());

@@ -20,7 +20,8 @@ pub use controller::Controller;
 pub use discovery::Root;
 pub(super) use discovery::discover;
 pub use kustomization::{GROUP, Kustomization};
+pub use metadata::set_metadata;
 #[cfg(any(test, fuzzing))]
 pub use postbuild::expand_variables;
-pub use source::SOURCE_GROUP;
+pub use source::{ArtifactTree, SOURCE_GROUP, SourceTrees};
 pub use versions::{Release, kube_in, strict_gate};

@@ -7,7 +7,9 @@ mod scalar;
 mod schema;
 mod suggest;
 
-pub use releases::{Lookup, Unserved, groups_of, look_up, scope};
+pub use releases::{
+    Lookup, NEWEST, Unserved, groups_of, is_built_in, look_up, scope, served_kinds,
+};
 
 use super::checks::toolkit::{Kind, Operation, Review};
 use super::checks::{self, metadata};

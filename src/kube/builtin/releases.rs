@@ -5,7 +5,7 @@ use crate::kube::{FaultKind, NotServed, Scope, Version, split_api_version};
 use crate::text::nearest;
 
 /// The release that the schemas and checks follow.
-const NEWEST: Version = Version(1, 34);
+pub const NEWEST: Version = Version(1, 34);
 const OLDEST_SUPPORTED: Version = Version(1, 32);
 
 /// Groups that gain no kinds, so that an unknown one there is a mistake and not a novelty.
@@ -80,6 +80,25 @@ pub struct Unserved {
     pub key: &'static str,
     pub problem: String,
     pub advice: Option<String>,
+}
+
+/// Whether Kubernetes itself has the group. That of a CRD has a dot.
+pub fn is_built_in(group: &str) -> bool {
+    !group.contains('.') || Resource::all().iter().any(|resource| resource.group == group)
+}
+
+/// Each `apiVersion` and `kind` that a cluster of release `kube` serves.
+pub fn served_kinds(kube: Option<Version>) -> impl Iterator<Item = (&'static str, &'static str)> {
+    let kube = kube.unwrap_or(NEWEST);
+    let current = Resource::all().iter().map(|resource| (resource.api_version, resource.kind));
+    let current =
+        current.filter(move |(version, kind)| release(ADDED, version, kind) <= Some(kube));
+    let old = REMOVED.iter().filter(move |(.., minor)| kube < Version(1, *minor));
+    current.chain(old.flat_map(|(version, kinds, _)| {
+        let of_group = Resource::all().iter().filter(|at| at.group == split_api_version(version).0);
+        let all = of_group.map(|resource| resource.kind).filter(|_| kinds.is_empty());
+        kinds.iter().copied().chain(all).map(|kind| (*version, kind))
+    }))
 }
 
 pub fn scope(group: &str, kind: &str) -> Option<Scope> {

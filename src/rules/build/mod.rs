@@ -1,7 +1,9 @@
 //! Rules on whether, and from what, a unit renders.
 
 pub mod build_failed;
+pub mod chart_failed;
 mod embedded_file;
+pub mod ignored_value;
 pub mod lost_edit;
 mod misdirected;
 pub mod patch_conflict;

@@ -18,7 +18,7 @@ pub fn losses<'a>(subject: &Subject<'a>, loss: Loss) -> Vec<Losses<'a>> {
         for plan in &cluster.units {
             let lost = plan.removals.iter().filter(|removal| removal.loss == Some(loss));
             let blamed =
-                |at: &'a Removal| (at, blamer.removals_from(plan.unit).of(&at.object.node));
+                |at: &'a Removal| (at, blamer.removals_from(plan.unit).of_object(at.object));
             let removals: Vec<_> = lost.map(blamed).collect();
             if !removals.is_empty() {
                 found.push(Losses { reached: Reached { cluster, plan }, removals });

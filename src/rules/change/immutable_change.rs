@@ -1,5 +1,6 @@
 //! An immutable change without force: reconciliation stops.
 
+use super::upgrade_uninstall::uninstalls;
 use crate::kube::{Answer, FaultKind};
 use crate::plan::Effect;
 use crate::rules::spec::Refusal;
@@ -7,7 +8,10 @@ use crate::rules::wording::MOVE_DATA;
 use crate::rules::{Draft, Subject};
 
 pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
-    let refused = subject.applies().filter(|(_, apply)| {
+    let units = subject.units().filter(|reached| uninstalls(*reached).is_none());
+    let applies =
+        units.flat_map(|reached| reached.plan.applies.iter().map(move |at| (reached, at)));
+    let refused = applies.filter(|(_, apply)| {
         apply.effect == Effect::Refused && apply.verdict.answer() == Answer::Immutable
     });
     let drafts = refused.filter_map(|(reached, apply)| {

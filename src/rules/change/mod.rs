@@ -1,5 +1,6 @@
 //! Rules on what the step from the base to the head does to a cluster.
 
+pub mod crd_not_upgraded;
 mod deletions;
 pub mod empty_resources;
 pub mod force_delete;
@@ -14,6 +15,7 @@ pub mod prune;
 pub mod prune_stateful;
 pub mod release_reinstall;
 mod timing;
+pub mod upgrade_uninstall;
 
 use super::Draft;
 use super::spec::Refusal;

@@ -2,6 +2,7 @@
 
 use super::deletions::losses;
 use super::timing::will_prune;
+use crate::fleet::Reinstall;
 use crate::plan::{Fate, Loss, Removal};
 use crate::rules::subject::Reached;
 use crate::rules::{Blame, Draft, Subject};
@@ -19,6 +20,10 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
 pub(super) fn deletion<'a>(reached: Reached<'a>, removal: &Removal, edit: Blame) -> Draft<'a> {
     let (will, object) = (will_prune(reached, removal.when, removal.prune), removal.id.in_words());
     let message = match (removal.fate, removal.successor) {
+        _ if let Some(Reinstall { what, old, new, .. }) = &reached.unit.reinstall => format!(
+            "{will} delete {object}. The {what} changes from `{old}` to `{new}`, so the release is \
+             uninstalled and installed afresh."
+        ),
         (Fate::Remade, _) => format!(
             "{will} delete {object}, which the old spec no longer builds, and then create it afresh."
         ),
@@ -29,6 +34,9 @@ pub(super) fn deletion<'a>(reached: Reached<'a>, removal: &Removal, edit: Blame)
             "{will} delete {object} and create {} afresh, since an object cannot be renamed.",
             new.id.in_words()
         ),
+        (_, None) if removal.object.template.is_some() => {
+            format!("{will} delete {object}, which the chart no longer renders.")
+        }
         (_, None) => format!("{will} delete {object}, which is no longer in the build."),
     };
     let draft = reached.draft(message).blaming(edit);

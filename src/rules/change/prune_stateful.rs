@@ -15,7 +15,9 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
             let data = data_lost(removal) + &collateral(reached, removal);
             let draft =
                 deletion(reached, removal, edit).adding(&data).error_if(removal.is_proven());
-            drafts.push(draft.help(reached.unit.words.keep_data).qualified(removal));
+            let help =
+                reached.unit.reinstall.as_ref().map_or(reached.unit.words.keep_data, |at| at.help);
+            drafts.push(draft.help(help).qualified(removal));
         }
     }
     drafts

@@ -84,7 +84,10 @@ fn is_filled(object: &Object) -> bool {
 
 /// Whether the object is written at every reconciliation.
 fn is_written(object: &Object) -> bool {
-    !object.has_unknown_id() && object.marks.skip.is_none() && !object.marks.is_created_once
+    !object.has_unknown_id()
+        && !object.marks.is_unlisted
+        && object.marks.skip.is_none()
+        && !object.marks.is_created_once
 }
 
 fn draft<'a>(reached: Reached<'a>, apply: &Apply, other: &Unit, theirs: &Object) -> Draft<'a> {

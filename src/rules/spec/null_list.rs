@@ -33,7 +33,9 @@ const HELP: &str = "Remove the key, or write `[]` after it.";
 pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
     let refused = super::refusals(subject, |kind| *kind == FaultKind::NullList)
         .map(|refusal| refusal.draft("null", HELP));
-    let dropped = subject.applies().flat_map(|(reached, apply)| {
+    // Many charts write one, and no release can mend that.
+    let written = subject.applies().filter(|(_, apply)| apply.object.template.is_none());
+    let dropped = written.flat_map(|(reached, apply)| {
         let is_spoken_for =
             |field: &FieldPath| apply.verdict.objections().any(|(fault, _)| fault.field == *field);
         let lists = apply.verdict.null_lists.iter().filter(move |(field, _)| !is_spoken_for(field));

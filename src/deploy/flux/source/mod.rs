@@ -6,11 +6,14 @@ mod generator;
 mod ignore;
 mod resolve;
 mod revision;
+mod trees;
 
 pub(super) use self::ignore::IgnoreFiles;
-pub(super) use artifact::{Artifact, ArtifactTree};
+pub(super) use artifact::Artifact;
+pub use artifact::ArtifactTree;
 pub(super) use generator::{copied_paths, is_generator};
 pub(super) use resolve::{Sources, Unavailable};
 pub(super) use revision::Revision;
+pub use trees::SourceTrees;
 
 pub const SOURCE_GROUP: &str = "source.toolkit.fluxcd.io";

@@ -98,7 +98,7 @@ impl<'a> Sources<'a> {
         self.resolve(&source.id, lookups)
     }
 
-    fn resolve(&mut self, id: &ObjectId, lookups: &mut Lookups) -> Resolved {
+    pub(super) fn resolve(&mut self, id: &ObjectId, lookups: &mut Lookups) -> Resolved {
         if let Some(known) = self.resolved.get(id) {
             return known.clone();
         }

@@ -1,0 +1,3 @@
+{{- define "wiki.claim" -}}
+{{ .Release.Name }}
+{{- end }}

@@ -1,0 +1,22 @@
+//! Flux HelmReleases, rendered as helm-controller would. `docs/helm.md` describes the model.
+//!
+//! Running `helm` is slow, and what a release renders depends on whether it is an upgrade. So
+//! releases take no part in the walk. Once both sides are walked, those that differ are rendered in
+//! pairs and added to their clusters. The others are no units, and cost next to nothing.
+
+mod crds;
+mod identity;
+mod neighbours;
+mod recipe;
+mod release;
+mod render;
+mod select;
+mod source;
+mod unit;
+mod values;
+mod words;
+
+pub use select::{Stage, Wanted, add_changed, add_installed};
+pub use unit::with_owner_labels;
+
+const GROUP: &str = "helm.toolkit.fluxcd.io";
