@@ -58,6 +58,7 @@ pub fn in_file(file: &File, may_feed: &dyn Fn(&str) -> bool) -> Vec<Range<usize>
     let name = path::file_name(&file.path);
     let is_known = kustomize::FILE_NAMES.contains(&name)
         || name.starts_with(".kcheck.")
+        || name.starts_with('_') && name.ends_with(".tpl")
         || are_known(&documents);
     let mut hidden = encrypted(text);
     for lines in &documents {
