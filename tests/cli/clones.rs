@@ -75,12 +75,15 @@ fn submodule() {
     library.commit("Start");
     repo.git("submodule add ../library vendor");
     repo.remove(SERVICE_PATH).write("apps/web/kustomization.yaml", "resources: [../../vendor]");
+    repo.kcheck("").exits(1).says("`recurseSubmodules`");
+    let source = "clusters/prod/flux-system/gotk-sync.yaml";
+    repo.replace(source, "interval: 1m, url", "recurseSubmodules: true, interval: 1m, url");
     repo.commit("Use the library");
     repo.finds("", &[]);
 
     let without = repo.git_clone("without", "");
     let report = without.finds("--base origin/main", &[]).says("submodule").json();
-    assert_eq!(each(&report["changes"], "action"), [""; 0]);
+    assert_eq!(each(&report["changes"], "object"), ["GitRepository/flux-system/flux-system"]);
 
     repo.at("vendor").replace("service.yaml", "[{port: 80}]", "[]").commit("Break");
     let report = repo.finds("--base HEAD", &[BROKEN]).json();
