@@ -76,6 +76,13 @@ pub const CLUSTER_WALKS: usize = 8;
 /// The new clusters that are compared with one whose folder is gone, to see whether it has moved.
 pub const MOVE_CANDIDATES: usize = 64;
 
+/// Steps that one set spends on its generators and templates: words evaluated, values made, and
+/// 16 bytes of text written.
+pub const TEMPLATE_STEPS: usize = 5_000_000;
+
+/// Results of one generator, and Applications of one set.
+pub const SET_APPLICATIONS: usize = 20_000;
+
 /// `${...}` expressions inside one another.
 pub const VARIABLE_NESTING: usize = 64;
 

@@ -134,6 +134,7 @@ fn of_removal(plan: &UnitPlan, removal: &Removal) -> Option<ActionAndCause> {
 
 fn why(unit: &Unit, block: Block) -> String {
     match block {
+        Block::Denied => "its project does not allow it".to_owned(),
         Block::BuildFails => "the build fails".to_owned(),
         Block::Encrypted(object) => format!("{} cannot be decrypted", object.id),
         Block::Refused(object) | Block::Fails(object) | Block::Rejected(object) => {

@@ -31,10 +31,9 @@ pub fn settle(
     options: &deploy::Options,
 ) -> Vec<Finding> {
     let mut placer = Placer { plan, locator, edits: HashMap::default() };
-    let has_clusters = plan.head.has_clusters();
+    let is_idle = plan.head.idleness();
     let placed = claims.into_iter().map(|(rule, draft)| {
-        // Beside known clusters, a plain unit is most likely applied by nothing.
-        let is_unapplied = has_clusters && draft.cluster.entry.is_none() && !draft.always_fails;
+        let is_unapplied = is_idle(draft.cluster, draft.unit) && !draft.always_fails;
         let most = if is_unapplied { Severity::Warning } else { Severity::Error };
         let (severity, in_head) = (severity(rule, &draft).min(most), placer.in_head(&draft));
         Placed { rule: rule.id, severity, is_unapplied, in_head, draft }

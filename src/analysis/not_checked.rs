@@ -94,7 +94,9 @@ fn of_unit(plan: &UnitPlan, is_silent: bool) -> impl Iterator<Item = String> {
         )
     });
     let blocked = match plan.block {
-        Some(Block::Refused(object) | Block::Encrypted(object)) if is_silent => {
+        Some(Block::Refused(object) | Block::Rejected(object) | Block::Encrypted(object))
+            if is_silent =>
+        {
             Some(object.id.in_words())
         }
         Some(Block::WaitsFor(other)) if is_silent && waiting > 0 => Some(other.title()),

@@ -35,7 +35,7 @@ pub enum Command {
     Check(check::Args),
     /// Show what each cluster will create, update, recreate, delete or orphan
     Plan(plan::Args),
-    /// Print what `kustomize build` prints for a folder, or what Flux applies for a Kustomization
+    /// Print what `kustomize build` prints for a folder, or what Flux or Argo CD applies
     Build(BuildArgs),
     /// Show the clusters and units found, with what could not be rendered
     List(ListArgs),
@@ -49,12 +49,15 @@ pub enum Command {
 }
 
 #[derive(Debug, clap::Args)]
-#[command(mut_group("HeadOptions", |group| group.requires("flux")))]
-#[command(mut_group("FleetOptions", |group| group.requires("flux")))]
+#[command(mut_group("HeadOptions", |group| group.requires("unit")))]
+#[command(mut_group("FleetOptions", |group| group.requires("unit")))]
 pub struct BuildArgs {
     /// Build this Flux Kustomization instead of a folder
-    #[arg(long, value_name = "NAMESPACE/NAME", conflicts_with = "dir")]
+    #[arg(long, value_name = "NAMESPACE/NAME", conflicts_with = "dir", group = "unit")]
     pub flux: Option<String>,
+    /// Build this Argo CD Application, or what this ApplicationSet generates
+    #[arg(long, value_name = "NAME", conflicts_with = "dir", group = "unit")]
+    pub argo: Option<String>,
     #[command(flatten)]
     pub kustomize: build::Args,
     #[command(flatten)]

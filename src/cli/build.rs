@@ -21,21 +21,21 @@ pub struct Args {
     #[arg(value_name = "DIR")]
     pub dir: Option<PathBuf>,
     /// Which files a kustomization may name
-    #[arg(long, value_name = "RULE", value_enum, default_value_t, conflicts_with = "flux", help_heading = BUILDING)]
+    #[arg(long, value_name = "RULE", value_enum, default_value_t, conflicts_with = "unit", help_heading = BUILDING)]
     load_restrictor: LoadRestrictor,
     /// Write to this file or, if it is a folder, to one file for each object
-    #[arg(short, long, value_name = "PATH", conflicts_with = "flux")]
+    #[arg(short, long, value_name = "PATH", conflicts_with = "unit")]
     output: Option<PathBuf>,
     #[command(flatten)]
     pub builder: BuilderOptions,
     /// The helm program [default: helm]
-    #[arg(long, value_name = "PATH", conflicts_with = "flux", help_heading = BUILDING)]
+    #[arg(long, value_name = "PATH", conflicts_with = "unit", help_heading = BUILDING)]
     helm_command: Option<PathBuf>,
     /// The Kubernetes version that charts see
-    #[arg(long, value_name = "VERSION", conflicts_with = "flux", help_heading = BUILDING)]
+    #[arg(long, value_name = "VERSION", conflicts_with = "unit", help_heading = BUILDING)]
     helm_kube_version: Option<String>,
     /// An API version that charts see; repeatable
-    #[arg(long, value_name = "VERSION", conflicts_with = "flux", help_heading = BUILDING)]
+    #[arg(long, value_name = "VERSION", conflicts_with = "unit", help_heading = BUILDING)]
     helm_api_versions: Vec<String>,
     // kustomize has deprecated these two.
     #[arg(long, hide = true, value_parser = ["legacy", "none"])]
@@ -92,6 +92,7 @@ impl Args {
     fn options(&self) -> kustomize::Options {
         let charts = self.builder.chart_options(None);
         kustomize::Options {
+            chart_refusal: None,
             restrict_loads: self.load_restrictor == LoadRestrictor::RootOnly,
             tolerate_gaps: false,
             fetch: self.builder.fetch,

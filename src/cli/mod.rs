@@ -2,7 +2,7 @@
 
 mod args;
 mod build;
-mod build_flux;
+mod build_unit;
 mod check;
 mod ci_base;
 mod completions;
@@ -35,11 +35,16 @@ fn run(command: Command) -> Result<Status, Error> {
     match command {
         Command::Check(args) => check::run(args),
         Command::Plan(args) => plan::run(args),
-        Command::Build(args) => match &args.flux {
+        Command::Build(args) => match args
+            .flux
+            .as_ref()
+            .map(|name| ("--flux ", name))
+            .or(args.argo.as_ref().map(|name| ("--argo ", name)))
+        {
             None => build::run(&args.kustomize),
-            Some(name) => {
+            Some((option, name)) => {
                 let settings = Settings::of_head(&args.head, &args.fleet, &args.kustomize.builder)?;
-                build_flux::run(name, settings.comparison, &settings.config.options)
+                build_unit::run(option, name, settings.comparison, &settings.config.options)
             }
         },
         Command::List(args) => {

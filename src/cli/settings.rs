@@ -81,6 +81,7 @@ impl Settings {
         let crds = crds.collect::<Result<Vec<_>, _>>()?.concat();
         let charts = builder.chart_options(Some(comparison));
         let (hosts, helm) = (charts.hosts.clone(), Helm::new(charts));
+        let upstream = repository.upstream(host.names());
         let with_options = |mut config: Config| {
             config.options.crds.extend(crds.iter().cloned());
             let known = &mut config.options.fleet;
@@ -88,6 +89,7 @@ impl Settings {
             known.kube_version = fleet.kube_version.or(known.kube_version);
             known.flux_version = fleet.flux_version.or(known.flux_version);
             known.kustomize_version = builder.kustomize_version.or(known.kustomize_version);
+            known.upstream = upstream.clone();
             (known.fetch, known.enable_helm) = (builder.fetch, builder.enable_helm);
             (known.hosts, known.helm) = (hosts.clone(), helm.clone());
             config

@@ -1,8 +1,10 @@
 //! The one list of deployers: where their clusters start, and which take part in a walk.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 
-use super::{Deployer, Side, flux, walk};
+use super::{Deployer, Side, argo, flux, walk};
 use crate::fleet::{Cluster, Definition, EntryPoint, Omission, Remark, Unit};
 use crate::kustomize::Documents;
 use crate::repo::{Comparison, File};
@@ -19,6 +21,18 @@ pub(super) struct Start {
     /// Definitions that the cluster runs until its units have replaced or deleted them.
     pub holdovers: Vec<Definition>,
     pub flux: Option<flux::Root>,
+    pub argo: Option<Arc<argo::Installation>>,
+    /// The manifests that hold further roots.
+    pub by_hand: Option<argo::ByHand>,
+    /// The Applications whose charts are rendered; `None` for all.
+    pub charted: Option<crate::text::HashSet<crate::text::Text>>,
+}
+
+impl Start {
+    pub fn new(entry: EntryPoint) -> Self {
+        let (roots, survivors, holdovers, flux, argo, by_hand, charted) = Default::default();
+        Self { entry, roots, survivors, holdovers, flux, argo, by_hand, charted }
+    }
 }
 
 pub(super) struct Discovery {
@@ -36,17 +50,24 @@ pub(super) struct Before<'a> {
 }
 
 pub(super) fn discover(side: Side, before: Option<Before>) -> Discovery {
-    flux::discover(side, before)
+    let mut found = flux::discover(side, before);
+    argo::discover(side, before, &mut found.starts);
+    found
 }
 
 pub(super) fn load(side: Side, starts: &[Start]) -> Vec<Cluster> {
     let artifacts = flux::Artifacts::new(side);
     let builders = flux::Builders::new(&artifacts);
+    let installation = starts.iter().find_map(|start| start.argo.as_ref());
+    let renderer = installation.map(|installation| argo::Renderer::new(side, installation));
     let load = |start: &Start| {
         walk::settle(side, start, &|| {
             let mut deployers: Vec<Box<dyn Deployer>> = Vec::new();
             if let Some(root) = &start.flux {
                 deployers.push(Box::new(flux::Controller::new(&builders, root)));
+            }
+            if let Some(renderer) = &renderer {
+                deployers.push(Box::new(argo::Controller { renderer, start }));
             }
             deployers
         })
@@ -59,6 +80,7 @@ pub fn defines_unit(documents: &Documents, file: &File) -> bool {
     let objects = || documents.manifests(file).ok();
     file.text().contains(flux::GROUP)
         && objects().is_some_and(|all| all.iter().any(|at| flux::Kustomization::new(at).is_some()))
+        || argo::defines_unit(documents, file)
 }
 
 /// An object with what its deployer stamps on it. Renders leave that out, so that an object that

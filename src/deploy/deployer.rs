@@ -17,6 +17,14 @@ pub trait Deployer<'a> {
     /// Enters an applied object, if it is of a kind that this deployer looks up.
     fn catalogue(&self, _object: &Object, _catalog: &mut Catalog) {}
 
+    /// The unit that stands for whoever applies roots from outside git, if there is one.
+    fn by_hand(&self) -> Option<Job<'a>> {
+        None
+    }
+
+    /// Adds to its units what only the whole cluster shows.
+    fn review(&self, _units: &mut [Unit], _catalog: &mut Catalog) {}
+
     /// Fills in the versions that it knows the cluster to run.
     fn declare(&self, _versions: &mut Versions) {}
 }

@@ -6,7 +6,7 @@ use super::clusters::{self, Before, Discovery, Start};
 use super::helm::{self, Stage, Wanted};
 use super::renders::Renders;
 use super::side::Reusable;
-use super::{Options, Side, plain, survivors};
+use super::{Options, Side, argo, plain, survivors};
 use crate::fleet::{Cluster, Failure, Fleet, Remark, Render, Unit};
 use crate::kustomize::{BuildError, Documents};
 use crate::limits;
@@ -67,15 +67,27 @@ fn both(
     [before, after]: [Side; 2],
     reusable: &Reusable,
 ) -> Result<(Option<Fleet>, Fleet), NoSuchCluster> {
-    let old = clusters::discover(before, None);
+    let mut old = clusters::discover(before, None);
     let known = Before { starts: &old.starts, change: comparison };
     let Discovery { mut starts, remarks, omissions } = discover_head(after, Some(known))?;
+    if after.options.enable_helm {
+        argo::defer_charts(&mut old.starts);
+        argo::defer_charts(&mut starts);
+    }
     let mut head = render(after, &starts).with_unknowns(remarks, omissions);
     if after.renders.are_past_limit() {
         return Ok((None, head));
     }
     let mut base =
         Fleet::new(clusters::load(before, &old.starts)).with_unknowns(old.remarks, old.omissions);
+    if after.options.enable_helm
+        && argo::wake_charts(&mut old.starts, &base, &head)
+            | argo::wake_charts(&mut starts, &head, &base)
+    {
+        head = render(after, &starts).with_unknowns(head.remarks, head.omissions);
+        base = Fleet::new(clusters::load(before, &old.starts))
+            .with_unknowns(base.remarks, base.omissions);
+    }
     // The head once more, if the change reaches a unit that still runs with its old definition.
     for (start, cluster) in starts.iter_mut().zip(&head.clusters) {
         if let Some(old) = base.counterpart(cluster) {

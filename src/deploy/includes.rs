@@ -75,6 +75,20 @@ impl Includes {
         roots.into_iter().cloned().collect()
     }
 
+    /// The kustomizations that name any of these paths, at any depth.
+    pub fn including<'a>(&'a self, paths: impl IntoIterator<Item = &'a Text>) -> HashSet<Text> {
+        let mut namers: HashMap<&Text, Vec<&Text>> = HashMap::default();
+        for (folder, named) in &self.named {
+            named.iter().for_each(|path| namers.entry(path).or_default().push(folder));
+        }
+        let (mut found, mut pending) = (HashSet::default(), Vec::from_iter(paths));
+        while let Some(path) = pending.pop() {
+            let folders = namers.remove(path).unwrap_or_default().into_iter();
+            pending.extend(folders.filter(|folder| found.insert(Text::clone(folder))));
+        }
+        found
+    }
+
     /// These folders, and every path that their kustomizations name at any depth.
     pub fn reach<'a>(&'a self, from: impl IntoIterator<Item = &'a Text>) -> HashSet<&'a Text> {
         let mut reached = HashSet::default();

@@ -1,6 +1,7 @@
 //! A snapshot to a fleet. Each folder here is one deployer: it finds where its clusters start, and
 //! turns the objects that define its units into the plain data of [`crate::fleet`].
 
+mod argo;
 mod charts;
 mod clusters;
 mod deployer;

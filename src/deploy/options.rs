@@ -27,6 +27,7 @@ pub struct Options {
     pub kustomize_version: Option<Version>,
     /// What holds for the base instead, where the change alters these very options.
     pub for_base: Option<Box<Options>>,
+    pub upstream: crate::repo::Upstream,
     pub fetch: bool,
     pub hosts: Hosts,
     pub enable_helm: bool,

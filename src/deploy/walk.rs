@@ -19,7 +19,7 @@ pub fn settle<'a>(side: Side, start: &Start, deployers: &dyn Fn() -> Deployers<'
     let mut roots = start.roots.clone();
     let mut catalog = Catalog::default();
     let mut rounds = 1..limits::CLUSTER_WALKS;
-    let (units, mut walk) = loop {
+    let (mut units, mut walk) = loop {
         let lookups = Lookups::after(catalog);
         let mut walk = Walk { side, start, deployers: deployers(), lookups };
         let mut units = walk.run(&mut roots);
@@ -32,7 +32,9 @@ pub fn settle<'a>(side: Side, start: &Start, deployers: &dyn Fn() -> Deployers<'
             }
         }
     };
+    walk.deployers.iter().for_each(|at| at.review(&mut units, &mut walk.lookups.current));
     let mut versions = Versions {
+        argo: None,
         kube: side.options.kube_version.or_else(|| flux::kube_in(&units)),
         flux: side.options.flux_version,
         kustomize: side.options.kustomize_version,
@@ -58,6 +60,8 @@ type Pending = (Definition, Option<usize>);
 impl Walk<'_, '_> {
     fn run(&mut self, roots: &mut [Definition]) -> Vec<Unit> {
         let mut units = self.render_roots(roots);
+        let by_hand = self.deployers.iter().filter_map(|deployer| deployer.by_hand());
+        units.extend(by_hand.map(|job| self.side.run(Some(&self.start.entry.folder), job)));
         let mut seen: HashSet<ObjectId> = units.iter().filter_map(Unit::id).cloned().collect();
         let mut generation = 0..units.len();
         for depth in 1.. {

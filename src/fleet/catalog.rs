@@ -8,6 +8,8 @@ use crate::yaml::Node;
 #[derive(Clone, Default)]
 pub struct Catalog {
     objects: HashMap<ObjectId, Node>,
+    /// A deployer's description of its own kinds, for where their CRDs are not in git.
+    pub described: Vec<std::sync::Arc<crate::kube::Crds>>,
     /// Something in the cluster makes further units, which are not known.
     pub hides_units: bool,
 }

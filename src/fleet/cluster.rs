@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use super::{Catalog, Object, Omission, Unit};
 use crate::kube::{ObjectId, Version};
 use crate::repo::{Origin, path};
-use crate::text::{HashMap, Text};
+use crate::text::{HashMap, HashSet, Text};
 use crate::yaml::Node;
 
 pub struct Fleet {
@@ -71,6 +71,7 @@ pub struct EntryPoint {
 pub struct Versions {
     pub kube: Option<Version>,
     pub flux: Option<Version>,
+    pub argo: Option<Version>,
     pub kustomize: Option<Version>,
 }
 
@@ -87,6 +88,21 @@ impl Fleet {
     /// Whether there is more to it than plain units.
     pub fn has_clusters(&self) -> bool {
         self.clusters.iter().any(|cluster| cluster.entry.is_some())
+    }
+
+    /// The test for a plain unit that is most likely applied by nothing: the clusters deploy from
+    /// this repository, and name it in no other revision either.
+    pub fn idleness(&self) -> impl Fn(&Cluster, &Unit) -> bool {
+        let deployed = || self.units().filter(|unit| unit.is_deployed());
+        let is_pinned = |unit: &&Unit| {
+            !unit.render.is_built() && unit.render.omissions.iter().all(|at| at.paths.is_empty())
+        };
+        let pinned: HashSet<&Text> =
+            deployed().filter(is_pinned).flat_map(|at| &at.folders).collect();
+        let deploys = deployed().any(|unit| !unit.folders.is_empty());
+        move |cluster, unit| {
+            deploys && cluster.entry.is_none() && !unit.folders.iter().any(|at| pinned.contains(at))
+        }
     }
 
     pub fn units(&self) -> impl Iterator<Item = &Unit> {

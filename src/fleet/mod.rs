@@ -22,5 +22,5 @@ pub use package::{Attribution, Reinstall, UnusedValue};
 pub use policy::{OnRefusal, Policy, Switch};
 pub use reference::Reference;
 pub use render::{Failure, Omission, Render, SecretText, State, UndefinedVariable};
-pub use unit::{Definition, Need, Role, Setting, Unit, Wait};
+pub use unit::{Definition, Denial, Need, Role, Setting, Unit, Wait};
 pub use words::Words;

@@ -22,6 +22,8 @@ pub struct Render {
     pub omissions: Vec<Omission>,
     /// Whatever else about it is not known.
     pub remarks: Vec<Remark>,
+    /// The definitions that it leaves as they are, since it makes two of one name.
+    pub clashes: Vec<BuildError>,
     pub undefined: Vec<UndefinedVariable>,
     /// What it took from Secrets to put into its objects.
     pub secrets: Vec<SecretText>,
@@ -57,6 +59,8 @@ pub struct Omission {
 
 pub enum Failure {
     Build(BuildError),
+    /// It cannot generate the definitions of its units.
+    Generator(BuildError),
     PathNotFound {
         path: Text,
         origin: Origin,
@@ -73,7 +77,7 @@ pub enum Failure {
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Build(error) => error.fmt(f),
+            Self::Build(error) | Self::Generator(error) => error.fmt(f),
             Self::PathNotFound { path, why, .. } => {
                 write!(f, "`{}` {}", path::display(path), why.unwrap_or("does not exist"))
             }
@@ -113,6 +117,7 @@ impl Render {
             Default::default();
         Self {
             attribution: Attribution::default(),
+            clashes: Vec::new(),
             state,
             objects,
             reads,

@@ -25,6 +25,9 @@ pub struct Unit {
     pub policy: Policy,
     pub reinstall: Option<Reinstall>,
     pub waits: Vec<Wait>,
+    pub denials: Vec<Denial>,
+    /// Git does not prove that it exists.
+    pub is_possible: bool,
     /// The likeliest to change what it builds come first.
     pub settings: Vec<Setting>,
     pub words: &'static Words,
@@ -55,6 +58,22 @@ pub enum Need {
     Values,
     /// An object that must be healthy for the unit to be ready.
     Health,
+    /// The project that says what it may do.
+    Permission,
+}
+
+/// Something that a unit does, and that its project does not allow.
+#[derive(Clone, Debug)]
+pub struct Denial {
+    /// Completes "does not allow".
+    pub what: String,
+    pub origin: Origin,
+    pub object: Option<ObjectId>,
+    /// The project, and its list that decides.
+    pub by: ObjectId,
+    pub list: &'static str,
+    pub list_origin: Origin,
+    pub is_certain: bool,
 }
 
 /// A field of a definition that decides what its unit builds.
@@ -93,6 +112,8 @@ impl Unit {
             policy,
             reinstall: None,
             waits,
+            denials: Vec::new(),
+            is_possible: false,
             settings,
             words,
             render,
@@ -111,7 +132,9 @@ impl Unit {
 
     /// Whether both are defined alike and render the very same objects.
     pub fn is_same(&self, other: &Unit) -> bool {
-        Arc::ptr_eq(&self.render, &other.render) && self.definition == other.definition
+        Arc::ptr_eq(&self.render, &other.render)
+            && self.definition == other.definition
+            && self.denials.iter().map(|at| &at.what).eq(other.denials.iter().map(|at| &at.what))
     }
 
     /// Units of one cluster with the same destination apply to the same API server. Plain units

@@ -1,8 +1,9 @@
 //! The way in: builds the folders of one tree.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
-use super::config::{Edits, Kustomization, Reader, Setting};
+use super::config::{Edits, Kustomization, KustomizationFile, Reader, Setting};
 use super::context::{Context, Folder, Missing, Shared};
 use super::error::{BuildError, Result, fail};
 use super::external::url::is_remote;
@@ -13,6 +14,7 @@ use super::provenance::Provenance;
 use super::{Build, Built, Documents, FILE_NAMES, HelmOptions};
 use crate::program::Hosts;
 use crate::repo::{Located, Origin, ReadError, Tree, path};
+use crate::yaml::Node;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -23,6 +25,8 @@ pub struct Options {
     pub fetch: bool,
     pub hosts: Hosts,
     pub enable_helm: bool,
+    /// Why whoever really builds this refuses `helmCharts`, and what to do, if they do.
+    pub chart_refusal: Option<&'static str>,
     pub helm: HelmOptions,
     /// Leave objects unsorted, unless `sortOptions` says otherwise.
     pub keep_order: bool,
@@ -43,18 +47,23 @@ impl<'a> Builder<'a> {
 
     /// `kustomize build folder`.
     pub fn build(&self, folder: &str) -> Build {
-        self.run(folder, None)
+        self.run(folder, None, None)
     }
 
     /// Builds as a controller does that reads the folder's kustomization leniently, edits it and
     /// writes it back. Unknown keys are dropped, and an empty kustomization builds nothing.
     pub fn build_edited(&self, folder: &str, edits: &Edits) -> Build {
-        self.run(folder, Some(edits))
+        self.run(folder, Some(edits), None)
     }
 
-    fn run(&self, folder: &str, edits: Option<&Edits>) -> Build {
+    /// Builds as if the folder's kustomization file held `document`.
+    pub fn build_as(&self, folder: &str, document: &Node) -> Build {
+        self.run(folder, None, Some(document))
+    }
+
+    fn run(&self, folder: &str, edits: Option<&Edits>, document: Option<&Node>) -> Build {
         let mut walk = IncludeWalk::new(Context::new(&self.shared), &self.bases);
-        let result = build_top(folder, edits, &mut walk);
+        let result = build_top(folder, edits, document, &mut walk);
         Build { result, trace: walk.cx.trace }
     }
 }
@@ -62,14 +71,23 @@ impl<'a> Builder<'a> {
 fn build_top(
     folder: &str,
     edits: Option<&Edits>,
+    document: Option<&Node>,
     walk: &mut IncludeWalk<'_>,
 ) -> Result<Vec<Built>> {
     let cx = &mut walk.cx;
     let named = Setting::new(path::display(folder), Origin::NONE);
     let folder = top_folder(&named, cx)?;
     let found = cx.kustomization_in(&folder, Origin::NONE)?;
-    let parsed =
-        found.as_ref().ok().map(|(file, _)| cx.shared.documents.kustomization(file)).transpose()?;
+    let parsed = found
+        .as_ref()
+        .ok()
+        .map(|(file, _)| match document {
+            Some(document) => {
+                KustomizationFile::read(file, document, Reader::default()).map(Arc::new)
+            }
+            None => cx.shared.documents.kustomization(file),
+        })
+        .transpose()?;
     let listed = edits.and_then(|edits| edits.generated_resources.as_ref());
     let mut top = match (&parsed, &found, listed) {
         (Some(parsed), ..) => {

@@ -28,6 +28,13 @@ pub struct Built {
     pub patches: Vec<AppliedPatch>,
 }
 
+impl From<Node> for Built {
+    fn from(node: Node) -> Self {
+        let (unhashed_name, generator_inputs, patches) = Default::default();
+        Self { node, unhashed_name, generator_inputs, patches }
+    }
+}
+
 impl Built {
     /// The namespace that kustomize files it under; `None` for a type it knows to have none.
     pub fn effective_namespace(&self) -> Option<Text> {

@@ -51,6 +51,12 @@ impl Trace {
         self.secret_copies.extend(secrets.map(|scalar| scalar.text.clone()));
     }
 
+    /// Joins the trace of another build of the same unit to this one.
+    pub fn absorb(&mut self, other: Self) {
+        self.append(&other);
+        self.histories.extend(other.histories);
+    }
+
     pub(super) fn append(&mut self, other: &Self) {
         self.reads.extend_from_slice(&other.reads);
         self.selections.extend_from_slice(&other.selections);

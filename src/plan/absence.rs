@@ -55,6 +55,11 @@ impl<'p, 'a> Search<'p, 'a> {
         Self { plan, deleted: deleted.collect(), releases, known }
     }
 
+    /// The unit that deletes an object, if one does.
+    pub fn deleter(&self, id: &ObjectId) -> Option<&'a Unit> {
+        self.deleted.get(id).map(|(unit, _)| *unit)
+    }
+
     pub fn is_deleted(&self, id: &ObjectId) -> bool {
         self.deleted.contains_key(id)
     }

@@ -10,6 +10,8 @@ use crate::text::{HashMap, HashSet, Text};
 #[derive(Clone, Copy)]
 pub enum Block<'a> {
     BuildFails,
+    /// Its project does not allow something that it does.
+    Denied,
     /// It holds an encrypted Secret, and has no decryption.
     Encrypted(&'a Object),
     /// The server refuses this object. Earlier stages are still applied.
@@ -104,6 +106,9 @@ pub fn mark_bereft(cluster: &mut ClusterPlan) {
 fn own_block<'a>(unit: &'a Unit, applies: &[Apply<'a>]) -> Option<Block<'a>> {
     if unit.render.failure().is_some() {
         return Some(Block::BuildFails);
+    }
+    if unit.denials.iter().any(|denial| denial.is_certain) {
+        return Some(Block::Denied);
     }
     if unit.policy.on_refusal == OnRefusal::FinishesStage {
         return waves::block(unit, applies);

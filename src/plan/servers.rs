@@ -46,6 +46,7 @@ impl<'a> Servers<'a> {
                 SchemaSource::Crds(Arc::clone(schemas.given)),
                 SchemaSource::Bundled(versions.flux),
             ];
+            sources.extend(cluster.catalog.described.iter().cloned().map(SchemaSource::Crds));
             sources.extend(schemas.catalog.map(SchemaSource::Catalog));
             Server::new(versions.kube, sources).having_accepted(schemas.precedents)
         };

@@ -26,6 +26,7 @@ fn is_caught_early(unit: &Unit, apply: &Apply) -> bool {
     };
     apply.lacks_namespace(unit)
         || apply.verdict.faults.iter().any(|fault| match fault.kind {
+            _ if fault.field == FieldPath::of_keys(&["apiVersion"]) => true,
             FaultKind::NotServed(_) => true,
             FaultKind::Malformed => {
                 unit.policy.client == Client::ServerSide || is_in_metadata(&fault.field)

@@ -16,6 +16,7 @@ mod repository;
 mod snapshot;
 mod submodule;
 mod tree;
+mod upstream;
 
 pub use comparison::Comparison;
 pub use disk::Disk;
@@ -26,3 +27,4 @@ pub use lines::LineChanges;
 pub use repository::{Base, Error, Head, Repository};
 pub use snapshot::{EntryKind, Snapshot};
 pub use tree::{Located, ReadError, Tree};
+pub use upstream::{Names, Upstream};

@@ -91,6 +91,11 @@ impl Repository {
         Ok(Index::read(&self.history()?.0, &self.settings)?.is_edited())
     }
 
+    /// `told` is what a CI host says of it.
+    pub fn upstream(&self, told: super::Names) -> super::Upstream {
+        super::Upstream::new(self.history().ok().map(|history| history.0.git.clone()), told)
+    }
+
     pub fn is_in_git(&self) -> bool {
         !matches!(self.history, Ok(None))
     }

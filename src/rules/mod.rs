@@ -51,6 +51,7 @@ pub static RULES: &[Rule] = rules! {
     "path-not-found"     Error   build::path_not_found::check,
     "chart-failed"       Error   build::chart_failed::check,
     "ignored-value"      Warning build::ignored_value::check,
+    "generator-failed"   Error   build::generator_failed::check,
     "patch-conflict"     Error   build::patch_conflict::check,
     "patch-drops"        Warning build::patch_drops::check,
     "patch-no-match"     Warning build::patch_no_match::check,
@@ -86,6 +87,7 @@ pub static RULES: &[Rule] = rules! {
     "dependency-cycle"   Error   graph::dependency_cycle::check,
     "dangling-reference" Warning graph::dangling_reference::check,
     "apply-order"        Warning graph::apply_order::check,
+    "project-denied"     Error   graph::project_denied::check,
     "duplicate-owner"    Warning graph::duplicate_owner::check,
 
     // It is about what no rule could look at, so `analysis` makes these findings itself.

@@ -4,8 +4,6 @@ use super::Fault;
 use crate::limits;
 use crate::yaml::Node;
 
-pub const TEMPLATE_STEPS: usize = 5_000_000;
-
 #[derive(Debug)]
 pub struct Budget {
     steps: usize,
@@ -13,7 +11,7 @@ pub struct Budget {
 
 impl Default for Budget {
     fn default() -> Self {
-        Self { steps: TEMPLATE_STEPS }
+        Self { steps: limits::TEMPLATE_STEPS }
     }
 }
 

@@ -37,7 +37,7 @@ pub enum Fault {
     NotYaml(Text),
     #[error(
         "the templates take more than {} steps, which is kcheck's limit",
-        super::budget::TEMPLATE_STEPS
+        limits::TEMPLATE_STEPS
     )]
     TooMuchWork,
     #[error("the template nests more than {} deep, which is kcheck's limit", limits::NESTING)]

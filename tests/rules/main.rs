@@ -1,6 +1,7 @@
 //! What kcheck makes of a change: each rule, the Flux model and the plan.
 
 mod architecture;
+mod argo;
 mod clusters;
 mod discovery;
 mod equivalence;

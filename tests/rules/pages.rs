@@ -28,7 +28,8 @@ fn run_example(rule: &str, page: &str, heading: &str) -> Report {
     if needs_helm(page) {
         return wiki().upgrade(|tree| tree.patched(change));
     }
-    let base = diffs.into_iter().fold(shop(), Tree::patched);
+    let example = if change.starts_with("@@ argocd/") { crate::argo::fleet() } else { shop() };
+    let base = diffs.into_iter().fold(example, Tree::patched);
     let head = base.clone().patched(change);
     if rule == "unused-waiver" { head.check_all() } else { base.to(&head) }
 }

@@ -80,6 +80,19 @@ impl Host {
         Ok(host)
     }
 
+    pub fn names(&self) -> crate::repo::Names {
+        let site = self
+            .web_files
+            .as_deref()
+            .map(|link| link.trim_end_matches("blob/").trim_end_matches("-/"));
+        let target = match &self.event {
+            Some(Event::PullRequest { target, .. }) => target.as_deref().map(Text::from),
+            _ => None,
+        };
+        let default = self.default_branch.as_deref().map(Text::from);
+        crate::repo::Names { addresses: Vec::from_iter(site.map(Text::from)), target, default }
+    }
+
     /// Also where it has no event, as on a schedule.
     pub fn is_job(&self) -> bool {
         !self.subjects.is_empty()

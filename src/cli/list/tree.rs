@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use crate::fleet::{Cluster, Fleet, Remark, State, Unit};
+use crate::fleet::{Cluster, Failure, Fleet, Remark, State, Unit};
 use crate::repo::{Files, path};
 use crate::report;
 use crate::secret::Secrets;
@@ -42,7 +42,11 @@ impl Page<'_> {
     }
 
     fn cluster(&mut self, cluster: &Cluster, has_clusters: bool) {
-        let versions = [("Flux", cluster.versions.flux), ("Kubernetes", cluster.versions.kube)];
+        let versions = [
+            ("Flux", cluster.versions.flux),
+            ("Argo CD", cluster.versions.argo),
+            ("Kubernetes", cluster.versions.kube),
+        ];
         let versions = versions
             .into_iter()
             .filter_map(|(product, version)| Some(format!(", {product} {}", version?)));
@@ -100,6 +104,9 @@ fn summary(unit: &Unit) -> String {
     let state = match &unit.render.state {
         State::Complete => objects,
         State::Partial => format!("{objects}, partly rendered"),
+        State::Failed(Failure::PathNotFound { .. }) if unit.is_possible => {
+            "no such folder".to_owned()
+        }
         State::Failed(failure) => format!("fails: {failure}"),
         State::Unrendered | State::PastLimit => "not rendered".to_owned(),
     };
@@ -113,7 +120,11 @@ fn summary(unit: &Unit) -> String {
         settings.into_iter().filter_map(|(name, origin)| origin.map(|_| name.to_owned()));
     let target = (!unit.target.is_empty() && !policy.is_package)
         .then(|| format!("applied through {}", unit.target));
-    let details: Vec<String> = settings.chain(target).chain([state]).collect();
+    let details: Vec<String> = settings
+        .chain(unit.is_possible.then(|| "may exist".to_owned()))
+        .chain(target)
+        .chain([state])
+        .collect();
     let folders = unit.folders.iter().filter(|_| unit.is_deployed());
     let folders: String = folders.map(|folder| format!("{}  ", path::display(folder))).collect();
     format!("{folders}({})", details.join(", "))

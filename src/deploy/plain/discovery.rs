@@ -40,7 +40,12 @@ pub fn folders_before(
     head: &Fleet,
 ) -> Vec<Text> {
     let is_in = |snapshot: &Snapshot, folder: &str| kustomization_in(snapshot, folder).is_some();
-    let plain = head.units().filter(|unit| !unit.is_deployed()).flat_map(|unit| &unit.folders);
+    let plain = head
+        .clusters
+        .iter()
+        .filter(|at| at.entry.is_none())
+        .flat_map(|at| &at.units)
+        .flat_map(|unit| &unit.folders);
     let mut found: Vec<Text> = plain.filter(|at| is_in(base.snapshot, at)).cloned().collect();
     let is_deleted =
         |folder: &str| is_in(base.snapshot, folder) && !is_in(&comparison.head, folder);

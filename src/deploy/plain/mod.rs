@@ -26,6 +26,7 @@ pub fn load(side: Side, folders: &[Text]) -> Cluster {
         side.run(None, Job::new(unit, (), |()| render(&builder, folder)))
     };
     let versions = Versions {
+        argo: None,
         kube: side.options.kube_version,
         flux: side.options.flux_version,
         kustomize: side.options.kustomize_version,
@@ -33,7 +34,7 @@ pub fn load(side: Side, folders: &[Text]) -> Cluster {
     Cluster::new(None, folders.par_iter().map(unit).collect(), versions, Catalog::default())
 }
 
-fn render(builder: &Builder, folder: &str) -> Render {
+pub fn render(builder: &Builder, folder: &str) -> Render {
     Render::of_build(builder.build(folder), |built| {
         // Whatever applies this folder may decrypt it or fill in its variables first.
         let mut object = sops::open(built);

@@ -140,6 +140,16 @@ pub fn look_up(kube: Option<Version>, api_version: &str, kind: &str) -> Lookup {
             _ => not_served(Some(removed), kube.is_some() || removed <= OLDEST_SUPPORTED, problem),
         };
     }
+    if group == "kustomize.config.k8s.io" {
+        let problem = "is that of a file for kustomize, which no server serves".into();
+        let advice = Some("Build the folder with kustomize, or leave this file out.".into());
+        return Lookup::Refused(Unserved {
+            kind: FaultKind::Malformed,
+            key: "apiVersion",
+            problem,
+            advice,
+        });
+    }
     // The group of a CRD has a dot.
     let is_built_in = !group.contains('.') || Resource::all().iter().any(|r| r.group == group);
     if !is_built_in {

@@ -145,7 +145,7 @@ impl<'j> Judge<'j> {
         let (drift, fault) = (self.resource.drift, field.as_fault());
         let is_mistake = match field.reason {
             DropReason::Misspelt(_) => true,
-            DropReason::Misplaced(_) if drift == Drift::Published => true,
+            DropReason::Misplaced(_) if matches!(drift, Drift::Published | Drift::Newer(_)) => true,
             _ => drift == Drift::None || drift != Drift::Published && is_retired_field(field.key()),
         };
         let is_excused = (self.is_excused)(&fault.field, &fault.problem);

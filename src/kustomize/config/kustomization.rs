@@ -61,7 +61,11 @@ impl KustomizationFile {
     pub fn parse(file: &File) -> Result<Self> {
         let mut reader = Reader::default();
         let document = reader.document(&Source::file(file)?)?;
-        let mut content: Kustomization = reader.read(&document)?;
+        Self::read(file, &document, reader)
+    }
+
+    pub fn read(file: &File, document: &Node, mut reader: Reader) -> Result<Self> {
+        let mut content: Kustomization = reader.read(document)?;
         content.origin = file.origin(file.line_range(1).unwrap_or_default());
         for written in content.config_maps.iter().filter_map(|entry| entry.secret_type.as_ref()) {
             let reason = IgnoredBecause::Unknown { near: None };
@@ -69,7 +73,7 @@ impl KustomizationFile {
             let refusal = BuildError::new(written.origin, "a ConfigMap's generator has no `type`");
             reader.refusal.get_or_insert(refusal);
         }
-        if is_empty(&document) {
+        if is_empty(document) {
             let refusal = BuildError::new(content.origin, "the kustomization is empty")
                 .help("Write `resources: []` if it should build nothing.");
             reader.refusal.get_or_insert(refusal);

@@ -45,6 +45,9 @@ pub fn inflate(
     globals: &HelmGlobals,
     cx: &mut Context<'_>,
 ) -> Result<Vec<Resource>> {
+    if let Some(why) = cx.shared.options.chart_refusal {
+        return Err(BuildError::new(chart.origin, "`helmCharts` is not enabled").help(why));
+    }
     let not_rendered = |why: String| {
         BuildError::new(chart.origin, format!("the chart `{}` was not rendered{why}", chart.name))
     };

@@ -3,6 +3,7 @@
 pub mod build_failed;
 pub mod chart_failed;
 mod embedded_file;
+pub mod generator_failed;
 pub mod ignored_value;
 pub mod lost_edit;
 mod misdirected;

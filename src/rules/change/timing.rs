@@ -17,6 +17,7 @@ pub fn will(reached: Reached, when: When) -> String {
         When::After(Block::Paused(unit)) => format!("{} is resumed", unit.title()),
         When::After(Block::Stalled) => format!("the {noun} can run"),
         When::After(Block::WaitsFor(unit)) => format!("{} no longer fails", unit.title()),
+        When::After(Block::Denied) => "its project allows it".to_owned(),
         When::After(Block::BuildFails) => format!("the {noun} builds"),
         When::After(
             Block::Refused(object)

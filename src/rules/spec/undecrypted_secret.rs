@@ -8,6 +8,13 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
         if reached.unit.policy.decrypts.may_be_on() {
             return None;
         }
+        if reached.unit.words.kind == "Application" {
+            let id = apply.lasting_id();
+            let message =
+                format!("{} is encrypted with SOPS, and Argo CD decrypts nothing.", id.in_words());
+            let help = "Decrypt it in the build, with a generator such as KSOPS or with a plugin.";
+            return Some(reached.draft(message).at(origin, "encrypted").help(help).about(id));
+        }
         let effect = match apply.object.halts_without_decryption() {
             true => reached.unit.words.stops,
             false => "Flux will apply the ciphertext, and report no error.",

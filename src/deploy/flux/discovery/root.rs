@@ -145,13 +145,7 @@ impl From<Root> for Start {
             other_revision: root.other_revision.clone(),
             ..EntryPoint::new(root.folder.clone())
         };
-        Self {
-            entry,
-            roots: vec![Definition { id, node }],
-            survivors: Vec::new(),
-            holdovers: Vec::new(),
-            flux: Some(root),
-        }
+        Self { roots: vec![Definition { id, node }], flux: Some(root), ..Self::new(entry) }
     }
 }
 

@@ -1,4 +1,4 @@
-//! `kcheck build --flux NAMESPACE/NAME`: what Flux would apply for one Kustomization, or install for
+//! `kcheck build --flux` and `--argo`: what a deployer would apply for one unit.
 //! one `HelmRelease/NAMESPACE/NAME`.
 
 use super::{Error, Status, output};
@@ -9,15 +9,21 @@ use crate::repo::{Comparison, Origin, Tree};
 use crate::text::{nearest, series};
 use crate::yaml;
 
-pub fn run(name: &str, comparison: &Comparison, options: &Options) -> Result<Status, Error> {
+/// `option` is the one that names it, as in [`crate::fleet::Words::build_option`].
+pub fn run(
+    option: &str,
+    name: &str,
+    comparison: &Comparison,
+    options: &Options,
+) -> Result<Status, Error> {
     let documents = Documents::default();
     let fleet = output::with_progress(&options.fleet.helm, || {
         analysis::head_fleet(&comparison.head, &documents, &options.fleet, Wanted::ToBuild(name))
     })?;
-    let unit = choose(&fleet, name)?;
+    let unit = choose(&fleet, option, name)?;
     let render = &*unit.render;
     let error = match (&render.state, render.omissions.first()) {
-        (State::Failed(Failure::Build(error)), _) => error.clone(),
+        (State::Failed(Failure::Build(error) | Failure::Generator(error)), _) => error.clone(),
         (State::Failed(failure), _) => {
             BuildError::new(place_of(failure, render).or(unit.origin), failure.to_string())
         }
@@ -34,26 +40,35 @@ pub fn run(name: &str, comparison: &Comparison, options: &Options) -> Result<Sta
     Ok(Status::Failed)
 }
 
-fn choose<'a>(fleet: &'a Fleet, name: &str) -> Result<&'a Unit, Error> {
-    let clusters = || fleet.clusters.iter().filter_map(|cluster| Some((cluster.name()?, cluster)));
-    let found: Vec<_> =
-        clusters().filter_map(|(folder, cluster)| Some((folder, cluster.unit(name)?))).collect();
+fn choose<'a>(fleet: &'a Fleet, option: &str, name: &str) -> Result<&'a Unit, Error> {
+    let units = || fleet.units_in_clusters().filter(|(_, unit)| unit.words.build_option == option);
+    let ends_in_name =
+        |unit: &Unit| unit.name.strip_suffix(name).is_some_and(|at| at.ends_with('/'));
+    let mut found: Vec<_> = units().filter(|(_, unit)| unit.name == name).collect();
+    if found.is_empty() && option != "--flux " {
+        found.extend(units().filter(|(_, unit)| ends_in_name(unit)));
+    }
     match found.as_slice() {
         [(_, unit)] => Ok(unit),
         [] => {
-            let names = || {
-                clusters().flat_map(|(_, cluster)| &cluster.units).map(|unit| unit.name.as_str())
-            };
-            let near = names()
-                .find(|known| known.rsplit('/').next() == Some(name))
-                .or_else(|| nearest(name, names()));
+            let names = || units().map(|(_, unit)| unit.name.as_str());
+            let short = || nearest(name, names().filter_map(|known| known.rsplit('/').next()));
+            let near =
+                units().find(|(_, unit)| ends_in_name(unit)).map(|(_, unit)| unit.name.as_str());
+            let near = near.or_else(|| nearest(name, names())).or_else(short);
             let hint = near.map_or("`kcheck list` shows them.".to_owned(), |near| {
                 format!("Did you mean `{near}`?")
             });
-            Err(Error(format!("no cluster has a Kustomization `{name}`. {hint}")))
+            let noun = if option == "--flux " { "a Kustomization" } else { "an Application" };
+            Err(Error(format!("no cluster has {noun} `{name}`. {hint}")))
+        }
+        [(_, first), rest @ ..] if rest.iter().any(|(_, unit)| unit.name != first.name) => {
+            let names = series(found.iter().map(|(_, unit)| format!("`{}`", unit.name)), 10);
+            Err(Error(format!("`{name}` may be {names}. Give the whole name.")))
         }
         several => {
-            let folders = series(several.iter().map(|(folder, _)| format!("`{folder}`")), 10);
+            let folders = several.iter().filter_map(|(cluster, _)| cluster.name());
+            let folders = series(folders.map(|folder| format!("`{folder}`")), 10);
             Err(Error(format!("`{name}` is in {folders}. Choose one with `--cluster`.")))
         }
     }

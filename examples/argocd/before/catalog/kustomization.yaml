@@ -1,0 +1,3 @@
+resources:
+  - claim.yaml
+  - deployment.yaml
