@@ -21,6 +21,16 @@ impl Chart {
         let files = self.files().filter(|(path, _)| !path.ends_with(".md"));
         files.map(|(_, bytes)| bytes).chain([values]).any(|text| CALL.is_match(text))
     }
+
+    /// Whether it may print a time that another time zone does not change.
+    pub(super) fn reads_universal_time(&self) -> bool {
+        static CALL: LazyLock<Regex> = LazyLock::new(|| {
+            let names = "unixEpoch|Unix|UTC|InZone";
+            Regex::new(&format!(r"(?-u)\bnow\b[^}}]*(?:{names})|(?:{names})[^}}]*\bnow\b"))
+                .expect("the pattern is valid")
+        });
+        self.files().any(|(path, text)| path.contains("templates/") && CALL.is_match(text))
+    }
 }
 
 /// Makes unknown whatever in `node` is not so in `again`, a second render of it.

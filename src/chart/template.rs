@@ -1,8 +1,9 @@
 //! `helm template`, with no environment, plugins, network or files but the chart's.
 
-use std::fs;
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
+use std::{fs, thread};
 
 use super::{Chart, Helm};
 use crate::program::{Failure, digest, run};
@@ -67,6 +68,9 @@ impl Helm {
     }
 
     fn render(&self, chart: &Chart, job: &Job) -> Result<Arc<Printed>, Failure> {
+        if job.is_repeat && chart.reads_universal_time() {
+            thread::sleep(Duration::from_secs(1));
+        }
         let scratch = tempfile::tempdir()?;
         let (scratch, copy) = (scratch.path(), Path::new("chart"));
         chart.write(&scratch.join(copy), !job.skips_schemas)?;
@@ -95,9 +99,10 @@ impl Helm {
     }
 }
 
-/// As opposed to the words of a wrapper script, or of a `helm` that is too old.
+/// As opposed to the words of a wrapper script, of a `helm` that is too old, or on how it is called.
 fn is_about_chart(verdict: &str) -> bool {
-    verdict.starts_with("Error:") && !verdict.starts_with("Error: unknown ")
+    let others = ["Error: unknown ", "Error: failed to parse values-"];
+    verdict.starts_with("Error:") && !others.iter().any(|start| verdict.starts_with(start))
 }
 
 impl Printed {

@@ -199,6 +199,7 @@ fn effect(apply: &Apply, unit: &Unit, exists: bool) -> Effect {
         Answer::Invalid if is_forced => Effect::Destroy,
         _ if is_certain_refusal(&apply.verdict) => Effect::Refused,
         _ if is_renewed && marks.force.is_some() && apply.differs() => Effect::Recreate,
+        _ if apply.object.marks.is_unlisted => Effect::Nothing,
         _ if apply.old.is_none() => Effect::Create,
         _ if apply.differs() && !is_idle(apply) => Effect::Update,
         _ => Effect::Nothing,

@@ -4,6 +4,7 @@
 //! releases take no part in the walk. Once both sides are walked, those that differ are rendered in
 //! pairs and added to their clusters. The others are no units, and cost next to nothing.
 
+mod change;
 mod crds;
 mod identity;
 mod neighbours;

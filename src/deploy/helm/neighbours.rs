@@ -1,9 +1,10 @@
 //! What a change does around the releases that it leaves alone.
 
+use super::change::Pair;
 use super::release::Release;
 use super::values::Values;
 use crate::fleet::{Cluster, Object, Unit};
-use crate::kube;
+use crate::kube::{self, ObjectId};
 use crate::text::{HashMap, HashSet, Text};
 
 /// What a chart's pods may need, and what a chart may name after its release.
@@ -27,29 +28,19 @@ pub struct Neighbours {
 }
 
 impl Neighbours {
-    pub fn of(base: &Cluster, head: &Cluster) -> Self {
-        let [old, new] = [(base, head), (head, base)].map(|(ours, theirs)| {
-            let is_edited =
-                |unit: &&Unit| theirs.unit(&unit.name).is_none_or(|at| !at.is_same(unit));
-            let objects = ours.units.iter().filter(is_edited).flat_map(|unit| &unit.render.objects);
-            objects.map(|object| (&object.id, object)).collect::<HashMap<_, _>>()
-        });
-        let only_in =
-            |ours: &HashMap<&kube::ObjectId, &Object>, theirs: &HashMap<_, _>, kinds: &[&str]| {
-                let is_meant =
-                    |at: &&&Object| at.unhashed_name.is_none() && kinds.contains(&&*at.id.kind);
-                let ids = ours.values().filter(is_meant).map(|object| &object.id);
-                let ids = ids.filter(|id| !theirs.contains_key(*id));
-                ids.map(|id| (id.namespace.clone(), id.name.clone())).collect()
-            };
-        let edited =
-            new.values().filter(|at| old.get(&at.id).is_none_or(|old| old.node != at.node));
-        let mut groups: HashSet<Text> = edited.map(|object| object.id.group.clone()).collect();
+    /// `releases` are those that change.
+    pub fn of(base: &Cluster, head: &Cluster, releases: &[Pair]) -> Self {
+        let old = objects(edited(base, head).chain(releases.iter().flat_map(|(old, _)| old)));
+        let new = objects(edited(head, base).chain(releases.iter().flat_map(|(_, new)| new)));
+        let is_edited = |object: &&&Object| {
+            old.get(&object.id).is_none_or(|old| differs_below_metadata(old, object))
+        };
+        let mut groups: HashSet<Text> =
+            new.values().filter(is_edited).map(|at| at.id.group.clone()).collect();
         groups.retain(|group| !kube::is_built_in(group) && !group.ends_with(".toolkit.fluxcd.io"));
         if !groups.is_empty() {
-            for (_, crd) in
-                head.objects().filter(|(_, at)| at.id.kind == "CustomResourceDefinition")
-            {
+            let all = head.objects().map(|(_, object)| object).chain(new.values().copied());
+            for crd in all.filter(|object| object.id.kind == "CustomResourceDefinition") {
                 groups.remove(crd.node.text_at(&["spec", "group"]));
             }
         }
@@ -64,4 +55,28 @@ impl Neighbours {
             || !self.deleted.is_empty()
                 && Values::of(release).merged.any_scalar(&|scalar| is_deleted(&scalar.text))
     }
+}
+
+type Objects<'a> = HashMap<&'a ObjectId, &'a Object>;
+
+fn edited<'a>(ours: &'a Cluster, theirs: &Cluster) -> impl Iterator<Item = &'a Unit> {
+    ours.units
+        .iter()
+        .filter(|unit| theirs.unit(&unit.name).is_none_or(|other| !other.is_same(unit)))
+}
+
+fn objects<'a>(units: impl Iterator<Item = &'a Unit>) -> Objects<'a> {
+    units.flat_map(|unit| &unit.render.objects).map(|object| (&object.id, object)).collect()
+}
+
+fn differs_below_metadata(old: &Object, new: &Object) -> bool {
+    let mut fields = new.node.entries().iter().filter(|field| field.key != "metadata");
+    fields.any(|field| old.node.get(&field.key) != Some(&field.value))
+}
+
+fn only_in(ours: &Objects, theirs: &Objects, kinds: &[&str]) -> HashSet<(Text, Text)> {
+    let named =
+        ours.values().filter(|object| object.unhashed_name.is_none()).map(|object| &object.id);
+    let ids = named.filter(|id| kinds.contains(&id.kind.as_str()) && !theirs.contains_key(id));
+    ids.map(|id| (id.namespace.clone(), id.name.clone())).collect()
 }

@@ -8,7 +8,7 @@ use crate::deploy::flux::{self, ArtifactTree, SOURCE_GROUP, SourceTrees};
 use crate::fleet::{Cluster, Object, Reference, Unit};
 use crate::kube::ObjectId;
 use crate::repo::Origin;
-use crate::text::Text;
+use crate::text::{HashSet, Text};
 use crate::yaml::{Entry, Node, Scalar};
 
 /// One cluster on one side.
@@ -28,14 +28,32 @@ pub struct Release<'a> {
     pub object: &'a Object,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Action {
+    Install,
+    Upgrade,
+}
+
+impl Action {
+    /// Its key in the spec.
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::Install => "install",
+            Self::Upgrade => "upgrade",
+        }
+    }
+}
+
 impl<'a> Place<'a> {
     pub fn new(side: Side<'a>, cluster: &'a Cluster, root: Option<&'a flux::Root>) -> Self {
         Self { side, cluster, root, trees: OnceLock::new(), tracks_digests: OnceLock::new() }
     }
 
-    /// One without a namespace is refused, unless a tool that is not known supplies one.
-    pub fn releases(&'a self) -> impl Iterator<Item = Release<'a>> {
-        self.cluster.units.iter().enumerate().flat_map(move |(holder, unit)| {
+    /// One without a namespace is refused, unless a tool that is not known supplies one. Of two
+    /// units that apply one release, the first stands for both.
+    pub fn releases(&'a self) -> Vec<Release<'a>> {
+        let units = self.cluster.units.iter().enumerate();
+        let all = units.flat_map(move |(holder, unit)| {
             let is_applied = |object: &&Object| {
                 object.id.is(GROUP, "HelmRelease")
                     && object.marks.skip.is_none()
@@ -43,7 +61,9 @@ impl<'a> Place<'a> {
             };
             let applied = unit.render.objects.iter().filter(is_applied);
             applied.map(move |object| Release { place: self, holder, object })
-        })
+        });
+        let mut seen = HashSet::default();
+        all.filter(|release| seen.insert(release.key())).collect()
     }
 
     /// Whether helm-controller adds the digest of a `chartRef` to the chart's version.
@@ -70,6 +90,10 @@ impl<'a> Release<'a> {
     }
 
     /// One id may stand for several releases, where their holders apply to different clusters.
+    pub fn key(&self) -> (&'a Text, &'a ObjectId) {
+        (self.holder().destination(), &self.object.id)
+    }
+
     pub fn unit_name(&self) -> Text {
         match self.holder().destination().as_str() {
             "" => self.object.id.to_string().into(),

@@ -1,24 +1,21 @@
 //! Chooses the releases to render, and adds them to their clusters as units.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, OnceLock};
+use std::collections::BTreeSet;
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
-use super::crds;
-use super::neighbours::Neighbours;
+use super::change::{Additions, Change};
 use super::recipe::Recipe;
 use super::release::{Place, Release};
 use super::render::{self, Purpose};
-use super::source::{Location, Source};
 use super::unit::unit;
 use crate::deploy::Side;
 use crate::deploy::charts::Server;
 use crate::deploy::clusters::Start;
 use crate::fleet::{Cluster, Fleet, Remark, Render, State, Unit};
-use crate::repo::{Tree, path};
-use crate::text::{HashMap, HashSet, Text, count};
-use crate::yaml::Node;
+use crate::repo::path;
+use crate::text::{Text, count};
 
 /// One side of a change, once it is walked.
 #[derive(Clone, Copy)]
@@ -65,7 +62,7 @@ pub fn add_installed(stage: Stage, fleet: &mut Fleet, wanted: Wanted) {
             });
             unit(&release, None, render)
         };
-        distinct(&place).into_par_iter().map(installed).collect()
+        place.releases().into_par_iter().map(installed).collect()
     };
     let mut added: Vec<Vec<Unit>> = fleet.clusters.par_iter().map(of_cluster).collect();
     if matches!(wanted, Wanted::ToCheck) && !stage.side.options.enable_helm {
@@ -96,151 +93,17 @@ pub fn add_changed(stages: [Stage; 2], [base, head]: [&mut Fleet; 2], changed: &
         let index =
             base.clusters.iter().position(|at| Some(at.name()) == counterpart.map(Cluster::name));
         let (before, after) = (counterpart.map(|at| stages[0].place(at)), stages[1].place(cluster));
-        let (server, neighbours, crds) = Default::default();
-        let before = before.as_ref();
-        let change =
-            Change { before, after: &after, changed, edits_a_chart, server, neighbours, crds };
-        (index, change.units(), change.crds.into_iter().collect::<BTreeMap<_, _>>())
+        let change = Change::new(before.as_ref(), &after, changed, edits_a_chart);
+        (index, change.additions())
     };
     let added: Vec<_> = head.clusters.par_iter().map(of_cluster).collect();
-    for (cluster, (index, pairs, crds)) in head.clusters.iter_mut().zip(added) {
+    for (cluster, (index, Additions { pairs, crds })) in head.clusters.iter_mut().zip(added) {
         let (old, new): (Vec<_>, Vec<_>) = pairs.into_iter().unzip();
         cluster.extend(new.into_iter().flatten());
-        cluster.carried_crds = crds.into_values().flatten().collect();
+        cluster.carried_crds = crds;
         if let Some(base) = index.map(|index| &mut base.clusters[index]) {
             base.extend(old.into_iter().flatten());
             base.carried_crds.clone_from(&cluster.carried_crds);
         }
-    }
-}
-
-/// Of two units that apply one release, the first stands for both.
-fn distinct<'a>(place: &'a Place<'a>) -> Vec<Release<'a>> {
-    let mut seen = HashSet::default();
-    place.releases().filter(|release| seen.insert(key(release))).collect()
-}
-
-fn key<'a>(release: &Release<'a>) -> (&'a Text, &'a crate::kube::ObjectId) {
-    (release.holder().destination(), &release.object.id)
-}
-
-/// One cluster, before and after.
-struct Change<'a> {
-    before: Option<&'a Place<'a>>,
-    after: &'a Place<'a>,
-    changed: &'a BTreeSet<Text>,
-    edits_a_chart: bool,
-    server: OnceLock<Server>,
-    neighbours: OnceLock<Neighbours>,
-    /// Those of the releases that are not rendered, by unit.
-    crds: boxcar::Vec<(Text, Vec<Node>)>,
-}
-
-type Pair = (Option<Unit>, Option<Unit>);
-
-impl<'a> Change<'a> {
-    fn units(&self) -> Vec<Pair> {
-        let old = self.before.map(distinct).unwrap_or_default();
-        let mut unmatched: HashMap<_, _> = old.iter().map(|at| (key(at), *at)).collect();
-        let new = distinct(self.after).into_iter();
-        let mut pairs: Vec<_> = new.map(|new| (unmatched.remove(&key(&new)), Some(new))).collect();
-        // One that only moves to another overlay or cluster renders as it did.
-        if pairs.iter().any(|(old, _)| old.is_none()) {
-            let by_id: HashMap<_, _> = old.iter().map(|old| (&old.object.id, old)).collect();
-            let has_moved =
-                |new: &Release| by_id.get(&new.object.id).is_some_and(|old| new.is_written_as(old));
-            pairs.retain(|(old, new)| old.is_some() || !new.as_ref().is_some_and(has_moved));
-        }
-        let removed = old.into_iter().filter(|old| unmatched.contains_key(&key(old)));
-        pairs.extend(removed.map(|old| (Some(old), None)));
-        let units = pairs.into_par_iter().filter_map(|pair| match pair {
-            (Some(old), Some(new)) => self.kept(old, new),
-            (None, Some(new)) => {
-                // Below a unit that the base does not build, it may well be running already.
-                let holder = self.before.and_then(|before| before.cluster.unit(&new.holder().name));
-                let file = self.after.side.snapshot.files().get(new.object.origin().file);
-                let is_edited = file.is_some_and(|file| self.changed.contains(&file.path));
-                // The base does not render a plain folder that an overlay only comes to include.
-                if holder.is_none() && !new.holder().is_deployed() && !is_edited {
-                    return None;
-                }
-                let is_new =
-                    holder.is_none_or(|at| at.render.is_complete()) && new.holder().is_deployed();
-                Some((None, Some(unit(&new, is_new.then_some(false), self.alone(new)))))
-            }
-            (Some(old), None) => self.removed(old),
-            (None, None) => None,
-        });
-        units.collect()
-    }
-
-    /// That it is removed is reported whether or not it is rendered.
-    fn removed(&self, old: Release<'a>) -> Option<Pair> {
-        let holder = self.after.cluster.unit(&old.holder().name);
-        let is_gone = old.holder().is_deployed() && holder.is_none_or(|at| at.render.is_built());
-        let render = (is_gone && self.after.side.options.enable_helm).then(|| self.alone(old));
-        Some((Some(unit(&old, None, render.filter(|render| render.is_built())?)), None))
-    }
-
-    fn kept(&self, old: Release<'a>, new: Release<'a>) -> Option<Pair> {
-        let may_read_edit = |source: Source| {
-            matches!(source.location, Location::Folder { .. })
-                && (self.edits_a_chart || !source.values_files().is_empty())
-        };
-        let is_in_git = new
-            .source()
-            .is_some_and(|at| !at.id.kind.ends_with("Repository") || at.id.kind == "GitRepository");
-        if new.is_written_as(&old) && !(is_in_git && may_read_edit(Source::of(&new))) {
-            return self.bystander(old, new);
-        }
-        let mut recipes = [Recipe::of(old), Recipe::of(new)];
-        let [before, after] = &mut recipes;
-        before.source.share_repository(&mut after.source);
-        let paths: Vec<Text> = recipes.iter().flat_map(Recipe::paths).collect();
-        let is_read = |file: &&Text| paths.iter().any(|read| path::is_within(file, read));
-        let edited: Vec<Text> = self.changed.iter().filter(is_read).cloned().collect();
-        let reinstall = new.reinstalls(&old);
-        if edited.is_empty() && reinstall.is_none() && recipes[0].summary() == recipes[1].summary()
-        {
-            return self.bystander(old, new);
-        }
-        let mut before = None;
-        let after = self.after.side.renders.make(|| {
-            let [old, new] = render::upgrade(recipes.each_ref(), &edited, self.server());
-            before = Some(Arc::new(old));
-            new
-        });
-        let before = before.unwrap_or_else(|| Arc::new(Render::without_objects(State::Unrendered)));
-        let is_upgrade = Some(reinstall.is_none());
-        Some((
-            Some(unit(&old, is_upgrade, before)),
-            Some(Unit { reinstall, ..unit(&new, is_upgrade, after) }),
-        ))
-    }
-
-    /// An unchanged release is rendered only if the change may touch what it needs or owns.
-    fn bystander(&self, old: Release<'a>, new: Release<'a>) -> Option<Pair> {
-        let before = self.before.filter(|_| self.after.side.options.enable_helm)?;
-        let neighbours =
-            self.neighbours.get_or_init(|| Neighbours::of(before.cluster, self.after.cluster));
-        let carried = crds::carried(&new, &neighbours.groups);
-        if !carried.crds.is_empty() && new.holder().destination().is_empty() {
-            self.crds.push((new.unit_name(), carried.crds));
-        }
-        let render = (carried.has_template || neighbours.concern(&new))
-            .then(|| self.alone(new))
-            .filter(|at| at.is_built())?;
-        let mut pair = (unit(&old, None, Arc::clone(&render)), unit(&new, None, render));
-        pair.0.definition.clone_from(&pair.1.definition);
-        Some((Some(pair.0), Some(pair.1)))
-    }
-
-    fn alone(&self, release: Release<'a>) -> Arc<Render> {
-        let render = || render::install(&Recipe::of(release), self.server(), Purpose::Check);
-        release.place.side.renders.make(render)
-    }
-
-    fn server(&self) -> &Server {
-        self.server.get_or_init(|| Server::of(self.before.map(|at| at.cluster), self.after.cluster))
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::GROUP;
-use super::release::Release;
+use super::release::{Action, Release};
 use super::words::WORDS;
 use crate::deploy::flux::set_metadata;
 use crate::fleet::{Definition, Need, OnRefusal, Policy, Render, Switch, Unit, Wait};
@@ -12,17 +12,17 @@ use crate::repo::Origin;
 use crate::text::Text;
 use crate::yaml::{Entry, Node};
 
-/// `is_upgrade` is `None` where git does not tell whether the release exists.
-pub fn unit(release: &Release, is_upgrade: Option<bool>, render: Arc<Render>) -> Unit {
+/// `action` is `None` where git does not tell whether the release exists.
+pub fn unit(release: &Release, action: Option<Action>, render: Arc<Render>) -> Unit {
     let (object, origin) = (release.object, release.object.origin());
     let suspend = release.flag(&["suspend"]);
     let policy = Policy {
-        client: client(release, is_upgrade),
+        client: client(release, action),
         prune: Switch::On(Origin::NONE),
         prune_on_removal: if suspend.is_some() { Switch::Off } else { Switch::On(Origin::NONE) },
         force: Switch::Off,
         suspend,
-        on_refusal: on_refusal(release, is_upgrade),
+        on_refusal: on_refusal(release, action),
         is_package: true,
         ..Policy::default()
     };
@@ -39,17 +39,18 @@ pub fn unit(release: &Release, is_upgrade: Option<bool>, render: Arc<Render>) ->
 }
 
 /// From Flux 2.8 a new release is applied server-side, and an old one as it was before.
-pub fn client(release: &Release, is_upgrade: Option<bool>) -> Client {
+pub fn client(release: &Release, action: Option<Action>) -> Client {
     let flux = release.place.cluster.versions.flux;
     let at_install = release.field(&["install", "serverSideApply"]).and_then(Node::as_bool);
-    let is_server_side = match (release.text(&["upgrade", "serverSideApply"]), is_upgrade) {
+    let is_server_side = match (release.text(&["upgrade", "serverSideApply"]), action) {
         _ if flux.is_some_and(|flux| flux < Version(2, 8)) => Some(false),
-        (_, Some(false)) => at_install.or(flux.map(|_| true)),
+        (_, Some(Action::Install)) => at_install.or(flux.map(|_| true)),
         ("enabled", _) => Some(true),
         ("disabled", _) => Some(false),
         _ => at_install.filter(|is_on| !is_on),
     };
-    let is_forced = is_upgrade != Some(false) && release.flag(&["upgrade", "force"]).is_some();
+    let is_forced =
+        action != Some(Action::Install) && release.flag(&["upgrade", "force"]).is_some();
     match is_server_side {
         Some(true) => Client::ServerSide,
         Some(false) if is_forced => Client::Replace,
@@ -58,10 +59,10 @@ pub fn client(release: &Release, is_upgrade: Option<bool>) -> Client {
     }
 }
 
-fn on_refusal(release: &Release, is_upgrade: Option<bool>) -> OnRefusal {
+fn on_refusal(release: &Release, action: Option<Action>) -> OnRefusal {
     let setting = |key| release.entry(&["upgrade", "remediation", key]);
     let retries = setting("retries").and_then(|entry| entry.value.as_i64()).unwrap_or(0);
-    let remediates = is_upgrade == Some(true)
+    let remediates = action == Some(Action::Upgrade)
         && (retries != 0
             || release.flag(&["upgrade", "remediation", "remediateLastFailure"]).is_some())
         && release.text(&["upgrade", "strategy", "name"]) != "RetryOnFailure";

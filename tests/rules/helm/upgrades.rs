@@ -87,7 +87,8 @@ fn a_hook_is_made_anew_and_never_pruned() {
         config_map("a: {{ .Values.image }}").replace("metadata:\n", &marked)
     };
     let base = wiki().with(EXTRA, hook("pre-upgrade"));
-    base.upgrade(|tree| tree.value("image: other")).finds(&[]);
+    let report = base.upgrade(|tree| tree.value("image: other")).finds(&[]);
+    report.plans(&["update HelmRelease/shop/wiki", "update Deployment/shop/wiki"]);
     base.upgrade(|tree| tree.without(EXTRA).bumped()).finds(&[]);
     let broken =
         |event| move |tree: Tree| tree.with(EXTRA, hook(event).replace(" a: ", " a b: ")).bumped();

@@ -7,6 +7,7 @@ use crate::chart::{Chart, Job, Printed};
 use crate::deploy::charts::Server;
 use crate::deploy::charts::{StandIns, Take};
 use crate::deploy::helm::recipe::{Recipe, Stop};
+use crate::deploy::helm::release::Action;
 use crate::program::Failure;
 use crate::yaml::{Dialect, Node};
 
@@ -21,22 +22,6 @@ pub struct Installer<'a> {
     pub tells_of_upgrade: bool,
     pub is_second_revision: bool,
     pub checks_schemas: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Action {
-    Install,
-    Upgrade,
-}
-
-impl Action {
-    /// Its key in the spec.
-    pub fn key(self) -> &'static str {
-        match self {
-            Self::Install => "install",
-            Self::Upgrade => "upgrade",
-        }
-    }
 }
 
 impl<'a> Installer<'a> {

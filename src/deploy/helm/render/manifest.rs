@@ -1,11 +1,11 @@
 //! What `helm` printed to objects: post-rendered, sorted into hooks, CRDs and the rest, and marked.
 
-use super::install::{Action, Installer};
+use super::install::Installer;
 use crate::chart::{Chart, Printed};
 use crate::deploy::charts::StandIns;
 use crate::deploy::flux::set_metadata;
 use crate::deploy::helm::recipe::Stop;
-use crate::deploy::helm::release::Release;
+use crate::deploy::helm::release::{Action, Release};
 use crate::deploy::helm::unit::client;
 use crate::deploy::unknown;
 use crate::fleet::{Marks, Object};
@@ -162,7 +162,7 @@ fn crd_marks(installer: &Installer) -> Marks {
     let policy = release.entry(&[action.key(), "crds"]);
     let is_skipped = action == Action::Install && release.flag(&["install", "skipCRDs"]).is_some();
     let marks = Marks { is_unlisted: true, ..Marks::default() };
-    let is_server_side = client(release, Some(action == Action::Upgrade)) == Client::ServerSide;
+    let is_server_side = client(release, Some(action)) == Client::ServerSide;
     match release.text(&[action.key(), "crds"]) {
         "CreateReplace" => marks,
         "Skip" => Marks { skip: policy.map(|entry| entry.origin()), ..marks },

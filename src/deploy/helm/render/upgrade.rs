@@ -2,18 +2,19 @@
 
 use rayon::prelude::*;
 
-use super::install::{Action, Installer};
+use super::finish::{finish, stopped};
+use super::install::Installer;
 use super::manifest::Manifest;
+use super::noise;
 use super::origins::Causes;
-use super::{complaint, noise};
-use crate::deploy::charts::{self, Server, Take, hide_secrets};
+use crate::chart::Chart;
+use crate::deploy::charts::{self, Server, Take};
 use crate::deploy::helm::recipe::{Recipe, Stop};
-use crate::deploy::helm::source::Location;
-use crate::fleet::{Failure, Omission, Remark, Render, State, UnusedValue};
+use crate::deploy::helm::release::Action;
+use crate::fleet::{Object, Remark, Render, UnusedValue};
 use crate::kube::{self, Client};
-use crate::kustomize::{BuildError, ErrorKind};
 use crate::repo::{Origin, Tree};
-use crate::text::{Text, series};
+use crate::text::Text;
 
 /// Beyond this many edits, the line at fault is found by its text alone.
 const MOST_PROBES: usize = 12;
@@ -117,7 +118,7 @@ pub fn upgrade<'a>(
 const STALE: &str = "Flux deploys no edit to it until the `version` in its Chart.yaml changes, \
                      or the release has `reconcileStrategy: Revision`";
 
-fn prepare(recipe: &Recipe, purpose: Purpose) -> Result<crate::chart::Chart, Stop> {
+fn prepare(recipe: &Recipe, purpose: Purpose) -> Result<Chart, Stop> {
     let release = &recipe.release;
     let is_named = release.name().is_plain() && release.namespace().is_plain();
     match &recipe.values.hidden {
@@ -172,7 +173,7 @@ fn probe(installer: &Installer, causes: &Causes) -> Vec<Option<Manifest>> {
 fn may_draw_finding(before: &Manifest, after: &Manifest, server: &Server) -> bool {
     let (old, new) = (noise::by_id(&before.objects), noise::by_id(&after.objects));
     let server = kube::Server::new(server.kube, Vec::new());
-    let is_faulty = |object: &crate::fleet::Object| {
+    let is_faulty = |object: &Object| {
         let old = old.get(&object.id).map(|old| &old.node);
         old != Some(&object.node) && {
             let verdict = server.verdict(Client::ServerSide, old, &object.node);
@@ -209,76 +210,4 @@ fn as_base(recipe: &Recipe, rendered: Rendered) -> Render {
         Ok((installer, manifest)) => finish(&installer, manifest, None, None),
         Err(stop) => stopped(recipe, stop, &Causes::new(None, recipe, &[])),
     }
-}
-
-fn finish(
-    installer: &Installer,
-    mut manifest: Manifest,
-    before: Option<&Manifest>,
-    causes: Option<&Causes>,
-) -> Render {
-    let recipe = installer.recipe;
-    let mut render = Render { scans: recipe.paths(), ..Render::without_objects(State::Complete) };
-    if let Some(causes) = causes {
-        causes.stamp(before, &mut manifest);
-        let listed = manifest.objects.iter().filter(|object| !object.marks.is_unlisted);
-        let kept: crate::text::HashSet<_> = listed.map(|object| &object.id).collect();
-        let gone = before.iter().flat_map(|at| &at.objects).filter(|at| !kept.contains(&at.id));
-        let blamed =
-            gone.map(|at| (at.id.clone(), causes.of_removal(&at.id, at.template.as_deref())));
-        render.attribution.dropped_by = blamed.collect();
-    }
-    render.secrets = hide_secrets(&mut manifest.objects, installer.values());
-    if let Some(why) = &recipe.values.hidden {
-        render.state = State::Partial;
-        let reason =
-            format!("{} was rendered without some values: {why}.", recipe.chart_in_words());
-        render.omissions.push(omission(recipe, recipe.source.origin, reason));
-    }
-    let remarks = remarks(installer).map(|reason| Remark { origin: recipe.source.origin, reason });
-    Render {
-        objects: manifest.objects,
-        trace: manifest.trace,
-        remarks: remarks.collect(),
-        ..render
-    }
-}
-
-fn remarks(installer: &Installer) -> impl Iterator<Item = String> {
-    let Installer { recipe, chart, .. } = installer;
-    let range = match &recipe.source.location {
-        Location::Published(address) if !address.is_exact() => Some(format!(
-            "{} was taken at {}, the highest match at hand. The cluster may run another version.",
-            recipe.chart_in_words(),
-            chart.version().split('+').next().unwrap_or_default()
-        )),
-        _ => None,
-    };
-    let skipped = series(chart.skipped_schemas().map(|file| format!("`{file}`")), 3);
-    let schemas = (!skipped.is_empty()).then(|| {
-        format!("The values were not checked against the chart's {skipped}, which refers to another file or a host.")
-    });
-    range.into_iter().chain(schemas)
-}
-
-fn stopped(recipe: &Recipe, stop: Stop, causes: &Causes) -> Render {
-    let render = match stop {
-        Stop::Unknown(why) => {
-            let (chart, release) = (recipe.chart_in_words(), recipe.release.object.id.in_words());
-            let reason = format!("{chart} of {release} was not rendered: {why}.");
-            Render::unrendered(omission(recipe, causes.main(), reason))
-        }
-        Stop::Fails(error) => {
-            let line = complaint::places(&error.message)
-                .find_map(|(name, line)| causes.in_template(name, line));
-            let origin = error.origin.or(line.unwrap_or(causes.main()));
-            Render::failed(Failure::Build(BuildError { origin, kind: ErrorKind::Chart, ..error }))
-        }
-    };
-    let secrets = hide_secrets(&mut [], &recipe.values.merged);
-    Render { scans: recipe.paths(), secrets, ..render }
-}
-
-fn omission(recipe: &Recipe, origin: Origin, reason: String) -> Omission {
-    Omission { origin, reason, may_edit: true, recipe: recipe.summary(), paths: recipe.paths() }
 }

@@ -40,6 +40,9 @@ impl Values {
             values.hidden = Some("`values` is not a map".into());
             values.unread.push(inline.clone());
         }
+        if release.flag(&["upgrade", "preserveValues"]).is_some() {
+            values.hidden = Some("`preserveValues` keeps values that only the cluster has".into());
+        }
         let mut inline = inline.as_map().map_or(empty.clone(), |_| inline.clone());
         for (item, source) in release.values_sources() {
             if let Err(fault) = values.add(release, item, &source, &mut inline) {
