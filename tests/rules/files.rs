@@ -43,6 +43,10 @@ fn a_folder_is_unlisted() {
     for found in [
         unlisted(&off, &folder),
         unlisted(&off, &unit),
+        unlisted(
+            &shop().listing("apps/web", "ks.yaml", &flux_kustomization("extra", "./apps/worker")),
+            &unit,
+        ),
         unlisted(&shop(), &|tree| folder(tree).appending(LIST, "  - extra")),
         unlisted(&shop(), &with_folder("resources: [account.yaml, ../service.yaml]\n")),
         unlisted(&shop(), &with_folder("kind: Component\nresources: [account.yaml]\n")),

@@ -258,3 +258,36 @@ fn a_fault_is_reported_in_the_patch_that_causes_it() {
         draws(patch_added(kind, spec, patch), "invalid-spec error apps/web/patch.yaml");
     }
 }
+
+#[test]
+fn a_new_object_meets_patches_that_were_there() {
+    let for_all = |path, value| {
+        format!(
+            "  - target: {{kind: Thing}}\n    patch: |\n      - {{op: add, path: /spec/{path}, value: {value}}}"
+        )
+    };
+    let gains = |tree: Tree, spec| {
+        tree.with("apps/web/two.yaml", document("Thing", spec).replace("one", "two")).replacing(
+            LIST,
+            "resources:",
+            "resources:\n  - two.yaml",
+        )
+    };
+    let base = with_object("Thing", "size: 1").appending(LIST, "patches:");
+    let base = base
+        .appending(LIST, &for_all("select", "{a: b}"))
+        .appending(LIST, &for_all("env", "[{name: A}]"));
+    draws(base.change(|tree| gains(tree, "select: {placeholder: none}")), "");
+    draws(
+        base.change(|tree| gains(tree, "env: [{name: B}]")),
+        "ignored-field warning apps/web/two.yaml",
+    );
+
+    let exception = "  - {target: {kind: Thing, labelSelector: '!a'}, path: patch.yaml}";
+    let with_exception = |tree: Tree| {
+        tree.with(PATCH, document("Thing", "env: [{name: C}]").replace("one", "all"))
+            .appending(LIST, exception)
+    };
+    draws(base.change(with_exception), DROPS);
+    draws(with_exception(base).change(|tree| gains(tree, "size: 1")), "");
+}

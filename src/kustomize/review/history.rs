@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::{Loss, Unmet, losses, unmet};
+use super::{Loss, Unmet, compare, unmet};
 use crate::kustomize::AppliedPatch;
 use crate::kustomize::object::IncludeScope;
 use crate::yaml::Node;
@@ -90,7 +90,7 @@ impl Patched {
         match &self.record {
             Record::Effect(effect) => Cow::Borrowed(effect),
             Record::States { before, after } => Cow::Owned(Effect {
-                losses: losses::of(self, before, after),
+                losses: compare::losses(self, before, after),
                 unmet: if self.applied.is_merge { unmet::of(&self.patch, after) } else { vec![] },
             }),
         }

@@ -2,16 +2,17 @@
 //! the history of each object.
 
 mod cause;
+mod compare;
 mod history;
 mod items;
-mod losses;
+mod loss;
 mod overreach;
 mod overwrites;
 mod picks;
 mod unmet;
 
 pub(super) use history::{Aim, History, Patched};
-pub use losses::{Accident, Loss};
+pub use loss::{Accident, Loss};
 pub use overreach::Overreach;
 pub use overwrites::Overwrite;
 pub use picks::Pick;

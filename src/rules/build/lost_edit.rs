@@ -55,6 +55,12 @@ impl<'s, 'a> LostEdits<'s, 'a> {
     /// A value that the change writes, and that a patch which it leaves alone takes away again.
     pub fn in_loss<'l>(&self, loss: &'l Loss) -> Option<&'l Node> {
         let lines = self.subject.lines;
+        // A new file often has a placeholder for what a patch is known to write anew.
+        let base = lines.comparison.base.as_ref()?;
+        let is_new_file = base.entry(&lines.file(loss.old.origin)?.path).is_none();
+        if is_new_file && loss.accident == Some(Accident::LeftOut) && !loss.is_additive() {
+            return None;
+        }
         let mut edits = loss.old.scalars().filter(|value| lines.touches_within(value.origin));
         let edit = edits.find(|edit| self.reaches_nothing(edit.origin))?;
         (!lines.touches(loss.cause)).then_some(edit)

@@ -13,10 +13,16 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
     let mut drafts = Vec::new();
     for reached in super::built(subject) {
         let earlier = reached.plan.base.iter().flat_map(|unit| &unit.render.trace.review().losses);
-        let earlier: HashSet<_> = earlier.map(|loss| (&loss.object, loss.what())).collect();
+        let known: HashSet<_> = earlier.clone().map(|loss| (&loss.object, loss.what())).collect();
+        // One more object that meets two old patches is nothing new either.
+        let text = |loss: &Loss| subject.lines.text(loss.old.origin);
+        let habits: HashSet<_> = earlier.map(|loss| (text(loss), loss.what())).collect();
         let mut by_cause: BTreeMap<_, Vec<&Loss>> = BTreeMap::new();
         for loss in &reached.unit.render.trace.review().losses {
-            let is_new = !earlier.contains(&(&loss.object, loss.what()));
+            let is_edited =
+                [loss.cause, loss.old.origin].iter().any(|at| subject.lines.touches(*at));
+            let is_new = !known.contains(&(&loss.object, loss.what()))
+                && (is_edited || !habits.contains(&(text(loss), loss.what())));
             if let Some(why) = loss.accident.and_then(explanation)
                 && is_new
                 && lost_edits.in_loss(loss).is_none()

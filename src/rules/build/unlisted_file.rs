@@ -120,6 +120,8 @@ struct Listing<'a> {
     layouts: HashSet<(usize, bool)>,
     /// Every path in its text, also on a line that is commented out.
     mentioned: HashSet<Text>,
+    /// The kind and the name of each object that its users apply.
+    applied: HashSet<(&'a str, &'a str)>,
 }
 
 impl<'a> Listing<'a> {
@@ -131,12 +133,14 @@ impl<'a> Listing<'a> {
         let listed: HashSet<Text> =
             subject.documents.outline(&file).paths.iter().map(|it| resolve(it)).collect();
         let below = listed.iter().filter(|entry| path::is_within(entry, folder));
+        let objects = users.iter().flat_map(|(_, unit)| &unit.render.objects);
         let is_part_of_path = |char: char| char.is_alphanumeric() || "-_./".contains(char);
         users.iter().all(|(_, unit)| unit.render.is_built()).then_some(Self {
             folder: folder.clone(),
             list: list_in(&file),
             layouts: below.map(|entry| (depth(entry), head.entry(entry).is_some())).collect(),
             mentioned: file.text().split(|char| !is_part_of_path(char)).map(resolve).collect(),
+            applied: objects.map(|object| (&*object.id.kind, &*object.id.name)).collect(),
             listed,
             users,
         })
@@ -157,12 +161,15 @@ impl<'a> Listing<'a> {
         let mut holders = path::folders_above(entry).take_while(|above| *above != self.folder);
         let is_mentioned =
             self.mentioned.contains(entry) || holders.any(|it| self.mentioned.contains(it));
+        let is_parked_copy = path::parent(entry) != self.folder
+            && object.as_ref().is_some_and(|id| self.applied.contains(&(&*id.kind, &*id.name)));
         let is_overlay = includes.iter().any(|it| {
             *it == self.folder || (path::is_within(it, &self.folder) && self.listed.contains(it))
         });
         (is_beside || self.layouts.contains(&(depth(entry), object.is_some())))
             && !is_mentioned
             && !is_overlay
+            && !is_parked_copy
     }
 }
 

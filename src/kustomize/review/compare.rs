@@ -1,73 +1,14 @@
-//! The values that one patch changed or removed, and whether it asked to.
+//! Compares an object before and after one patch, to find what it lost and whether it asked to.
 
 use std::collections::BTreeSet;
 
 use super::items::{self, Pairing};
-use super::{Aim, Patched, cause};
+use super::loss::ADDITIVE;
+use super::{Accident, Aim, Loss, Patched, cause};
 use crate::kube::ObjectId;
 use crate::kustomize::patch::DIRECTIVE;
-use crate::repo::Origin;
 use crate::text::{HashMap, HashSet};
 use crate::yaml::{Entry, FieldPath, Node, Step, Value};
-
-/// Lists that people expect a patch to add to: those that a Deployment merges by key, wherever they
-/// stand, and those whose items have nothing to do with each other.
-const ADDITIVE: [&str; 15] = [
-    "containers",
-    "initContainers",
-    "env",
-    "volumes",
-    "volumeMounts",
-    "imagePullSecrets",
-    "envFrom",
-    "tolerations",
-    "patches",
-    "components",
-    "postRenderers",
-    "substituteFrom",
-    "valuesFrom",
-    "dependsOn",
-    "healthChecks",
-];
-
-#[derive(Clone, Debug)]
-pub struct Loss {
-    /// As the patch found it.
-    pub object: ObjectId,
-    /// For a list's item, that of the list.
-    pub field: FieldPath,
-    pub old: Node,
-    is_item: bool,
-    /// The part of the patch that did it.
-    pub cause: Origin,
-    /// Whether one scalar took the place of another.
-    pub is_override: bool,
-    pub accident: Option<Accident>,
-}
-
-impl Loss {
-    /// What is lost, in words.
-    pub fn what(&self) -> String {
-        match (items::shown_name(&self.old), self.is_item) {
-            (Some(item), true) => format!("`{}[{item}]`", self.field),
-            (None, true) => format!("an item of `{}`", self.field),
-            (_, false) => format!("`{}`", self.field),
-        }
-    }
-}
-
-/// How something came to be removed by a patch that does not name it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Accident {
-    /// The list is merged by a key that an item lacks, or that two items share.
-    BadKey,
-    /// The patch is written as if the list were merged, and it is replaced.
-    NotMerged,
-    /// The same, and the patch has a `$patch: delete`, which means nothing there.
-    DeleteNotUnderstood,
-    /// The patch means to write a list or a map anew, and its copy lacks this.
-    LeftOut,
-}
 
 /// How the patch came to write the part of the object that is being compared.
 #[derive(Clone, Copy)]
@@ -86,7 +27,7 @@ impl Way<'_> {
     }
 }
 
-pub fn of(by: &Patched, before: &Node, after: &Node) -> Vec<Loss> {
+pub fn losses(by: &Patched, before: &Node, after: &Node) -> Vec<Loss> {
     let mut comparison =
         Comparison { by, object: ObjectId::of(before), field: Vec::new(), losses: Vec::new() };
     let way = if by.applied.is_merge { Way::Merging(Some(&by.patch)) } else { Way::Editing };
@@ -234,8 +175,14 @@ impl<'a> Comparison<'a> {
             let left_out = accident.and(Some(Accident::LeftOut));
             let (successor, way) = match successors {
                 (Some(namesake), _) if namesake.get(DIRECTIVE).is_some() => continue,
-                (Some(namesake), _) if accident.is_none() || items::is_sketch(namesake, item) => {
-                    (namesake, way)
+                (Some(namesake), _) if accident.is_none() => (namesake, way),
+                (Some(sketch), _) if items::is_sketch(sketch, item) => {
+                    let first = self.losses.len();
+                    self.below(Step::item(index, item), item, Some(sketch), way);
+                    let lacking =
+                        self.losses[first..].iter_mut().filter(|it| it.accident.is_some());
+                    lacking.for_each(|loss| loss.cause = sketch.origin);
+                    continue;
                 }
                 (Some(namesake), _) => (namesake, Way::Replacing(left_out)),
                 (None, Some(stand_in)) => {
