@@ -20,6 +20,8 @@ mod chart;
 
 mod kube;
 
+mod catalog;
+
 mod kustomize;
 
 mod fleet;

@@ -26,6 +26,10 @@ pub const SCHEMA_STEPS: usize = 2_000_000;
 pub const SCHEMA_BYTES: u64 = 8 << 20;
 pub const SCHEMA_VALUES: usize = 500_000;
 
+/// Schemas that one run downloads, and the time for each.
+pub const SCHEMA_DOWNLOADS: usize = 300;
+pub const SCHEMA_SECONDS: u64 = 15;
+
 /// The length of one CEL expression, and how deeply it nests. Past either, it is not checked.
 pub const CEL_SOURCE_BYTES: usize = 100_000;
 pub const CEL_DEPTH: usize = 100;

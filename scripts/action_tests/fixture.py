@@ -91,6 +91,7 @@ class ActionTest(unittest.TestCase):
         self.environment = {
             "PATH": f"{self.folder}/bin:{os.environ['PATH']}",
             "HOME": str(self.folder),
+            "KCHECK_CATALOG": "none",
             "NO_COLOR": "1",
             "GIT_CONFIG_NOSYSTEM": "1",
             "GITHUB_ACTIONS": "true",

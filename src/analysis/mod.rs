@@ -18,6 +18,7 @@ use std::sync::Arc;
 use self::locate::Locator;
 pub use self::merge::merge;
 use self::selection::Selection;
+use crate::catalog::{self, Finder};
 use crate::deploy::{self, Fleets};
 pub use crate::deploy::{Wanted, as_applied};
 use crate::fleet::{Cluster, Fleet, Unit};
@@ -38,6 +39,7 @@ pub struct Options {
     pub paths: Vec<Text>,
     /// Files with further CRDs, from the comparison's own table.
     pub crds: Vec<Arc<File>>,
+    pub catalog: catalog::Options,
     /// Further kinds that hold data, as `Kind` or `Kind.group`.
     pub stateful_kinds: Vec<Text>,
     /// Fill in the changed fields of each object.
@@ -85,7 +87,8 @@ pub fn analyse(
     let stateful = Stateful(&options.stateful_kinds);
     let in_base = fleets.base.iter().flat_map(Fleet::units).flat_map(|unit| &unit.render.objects);
     let precedents = Precedents::new(in_base.map(|object| &object.node));
-    let schemas = Schemas { given: &crds, catalog: None, precedents: Some(&precedents) };
+    let finder = Finder::new(&options.catalog, &comparison.head);
+    let schemas = Schemas { given: &crds, catalog: Some(&finder), precedents: Some(&precedents) };
     let request = Request { schemas, stateful, filter: &filter };
     let plan = Plan::new(fleets.base.as_ref(), &fleets.head, &request);
 

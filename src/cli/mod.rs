@@ -3,6 +3,7 @@
 mod args;
 mod build;
 mod build_unit;
+mod catalogs;
 mod check;
 mod ci_base;
 mod completions;

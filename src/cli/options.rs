@@ -54,6 +54,12 @@ pub struct FleetOptions {
     /// A file or folder with further CRDs; repeatable
     #[arg(long, value_name = "PATH", help_heading = CLUSTERS)]
     pub crds: Vec<PathBuf>,
+    /// A folder of GROUP/KIND_VERSION.json schemas, or with --fetch a URL; repeatable
+    #[arg(long, value_name = "DIR|URL", value_hint = ValueHint::DirPath, help_heading = CLUSTERS)]
+    pub schemas: Vec<PathBuf>,
+    /// Where --fetch finds the public catalogue of schemas, or `none`; also in KCHECK_CATALOG [default: datreeio/CRDs-catalog]
+    #[arg(long, value_name = "URL", help_heading = CLUSTERS)]
+    pub catalog: Option<String>,
     /// The version of Kubernetes [default: what the repository declares, else the newest]
     #[arg(long, value_name = "VERSION", help_heading = CLUSTERS)]
     pub kube_version: Option<Version>,
@@ -69,7 +75,7 @@ pub struct BuilderOptions {
     /// The version of kustomize [default: the one in the declared Flux, else the newest]
     #[arg(long, value_name = "VERSION", help_heading = "Building")]
     pub kustomize_version: Option<Version>,
-    /// Permit fetching remote bases and charts
+    /// Permit fetching remote bases, charts and schemas
     #[arg(long, help_heading = "Building")]
     pub fetch: bool,
     /// Download only from these hosts; `base` and `head` stand for those that each names [default: any]

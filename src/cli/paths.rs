@@ -57,11 +57,23 @@ impl Paths<'_> {
         self.find(given).unwrap_or_else(|| path::join("", &given.to_string_lossy()))
     }
 
-    /// The manifests that `--crds` names. Unlike all other paths, it may lie outside the root.
+    /// What `given` names in the head, unless it is something else on the disk.
+    fn in_head(&self, given: &Path) -> Option<Located> {
+        let inside = if given.exists() { self.below_root(given) } else { self.find(given) };
+        self.comparison.head.locate(&inside?).ok()
+    }
+
+    pub fn folder_in_head(&self, given: &Path) -> Option<Text> {
+        match self.in_head(given)? {
+            Located::Folder(path) => Some(path),
+            Located::File(_) => None,
+        }
+    }
+
+    /// The manifests that `--crds` names, which may lie outside the root.
     pub fn crds(&self, given: &Path) -> Result<Vec<Arc<File>>, Error> {
         let head = &self.comparison.head;
-        let inside = if given.exists() { self.below_root(given) } else { self.find(given) };
-        if let Some(path) = inside.filter(|path| head.locate(path).is_ok()) {
+        if let Some(Located::File(path) | Located::Folder(path)) = self.in_head(given) {
             return manifests(head, &path).map_err(|reason| Error(format!("--crds: {reason}")));
         }
         let failed = |reason: String| Error(format!("--crds: {} {reason}", given.display()));

@@ -5,7 +5,7 @@ use super::host::Host;
 use super::options::{BaseOptions, BuilderOptions, ChangeOptions, FleetOptions, HeadOptions};
 use super::paths::Paths;
 use super::range::{self, Range};
-use super::{Error, output};
+use super::{Error, catalogs, output};
 use crate::chart::Helm;
 use crate::outcome::WaiverSource;
 use crate::repo::{Base, Comparison, Head, Repository};
@@ -95,6 +95,8 @@ impl Settings {
             config
         };
         let mut config = with_options(Config::read(&comparison.head)?);
+        let configured = std::mem::take(&mut config.options.catalog.catalogs);
+        config.options.catalog = catalogs::options(fleet, builder, &paths, &hosts, configured)?;
         let earlier = Config::before_edit(comparison).map(with_options);
         if let Some(earlier) = &earlier {
             config.describe_base(earlier, &comparison.head);

@@ -8,6 +8,7 @@ mod custom;
 mod id;
 pub mod kinds;
 mod last_applied;
+pub mod pod_security;
 mod server;
 #[cfg(test)]
 mod tests;
@@ -19,6 +20,7 @@ pub use builtin::{NEWEST, is_built_in, scope as built_in_scope, served_kinds};
 #[cfg(any(test, fuzzing))]
 pub use checks::{schedule, toolkit::Quantity};
 pub use client::Client;
+pub use custom::cel::syntax_error;
 pub use custom::{Catalog, Crds, Precedents, Published, Unavailable};
 pub use id::{ObjectId, split_api_version};
 pub use server::{SchemaSource, Scope, Server};

@@ -1,17 +1,28 @@
 //! Remote files, through the user's `curl`.
 
 use std::process::Command;
+use std::time::Duration;
 
-use super::{Failure, Hosts, run};
+use super::{Failure, Hosts, run_for};
 use crate::limits;
 
 pub fn download(url: &str, hosts: &Hosts) -> Result<Vec<u8>, Failure> {
+    download_within(url, hosts, Duration::from_secs(limits::PROGRAM_SECONDS), limits::FILE_BYTES)
+}
+
+/// The same, with limits of its own.
+pub fn download_within(
+    url: &str,
+    hosts: &Hosts,
+    time: Duration,
+    bytes: u64,
+) -> Result<Vec<u8>, Failure> {
     hosts.permit(url)?;
     let mut curl = Command::new("curl");
     curl.args(["--silent", "--show-error", "--fail", "--location", "--globoff"])
         .args(["--proto", "=http,https", "--proto-redir", "=http,https"])
-        .args(["--max-filesize", &limits::FILE_BYTES.to_string(), "--url", url]);
-    run(&mut curl)
+        .args(["--max-filesize", &bytes.to_string(), "--url", url]);
+    run_for(&mut curl, time)
 }
 
 /// An address as reports show it.

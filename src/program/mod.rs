@@ -9,7 +9,7 @@ mod once;
 mod run;
 
 pub use cache::{cache_folder, cache_root, cached, digest};
-pub use curl::{download, without_credentials};
+pub use curl::{download, download_within, without_credentials};
 pub use failure::{Complaint, Failure};
 pub use hosts::{Hosts, host_of};
 pub use once::Once;

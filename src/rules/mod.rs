@@ -65,6 +65,7 @@ pub static RULES: &[Rule] = rules! {
     "ignored-field"      Warning spec::ignored_field::check,
     "missing-namespace"  Error   spec::missing_namespace::check,
     "removed-api"        Error   spec::removed_api::check,
+    "pod-security"       Error   spec::pod_security::check,
     "undecrypted-secret" Error   spec::undecrypted_secret::check,
 
     "force-delete"       Error   change::force_delete::check,

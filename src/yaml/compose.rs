@@ -221,7 +221,7 @@ impl<'a> Composer<'a> {
                     merges.push(self.open_entries.len() - first);
                 }
                 let key_tag = if self.piece.dialect == Dialect::Config { Tag::Str } else { tag };
-                self.open_entries.push(Entry { key: text, key_tag, key_origin: key.origin, value });
+                self.open_entries.push(Entry { key_tag, ..Entry::keyed(text, key.origin, value) });
             }
             let entries = self.open_entries.drain(first..).collect();
             Node::map(self.settle(entries, &merges)?, Origin::NONE).in_flow(is_flow)

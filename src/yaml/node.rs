@@ -67,6 +67,8 @@ pub struct Entry {
     pub key: Text,
     /// [`Tag::Str`], except for a key such as `9000:` in a manifest, which no build can print.
     pub key_tag: Tag,
+    /// No later step fills in a `${...}` in the key, so that it is plain text.
+    pub is_key_final: bool,
     pub key_origin: Origin,
     pub value: Node,
 }
@@ -299,7 +301,7 @@ impl Entry {
     }
 
     pub fn keyed(key: impl Into<Text>, key_origin: Origin, value: Node) -> Self {
-        Self { key: key.into(), key_tag: Tag::Str, key_origin, value }
+        Self { key: key.into(), key_tag: Tag::Str, is_key_final: false, key_origin, value }
     }
 
     /// The first key to come twice: its earlier entry and its later one.

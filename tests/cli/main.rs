@@ -12,5 +12,8 @@ mod leaks;
 mod pre_commit;
 mod repo;
 mod review;
+mod schemas;
 mod secrets;
+#[path = "../build/server.rs"]
+mod server;
 mod waivers;

@@ -107,6 +107,7 @@ impl Repo {
         command.args(words.split_whitespace()).current_dir(&self.root).stdin(Stdio::null());
         command.env_clear().env("PATH", env::var_os("PATH").unwrap());
         command.env("HOME", self.home.path()).env("GIT_CEILING_DIRECTORIES", self.home.path());
+        command.env("KCHECK_CATALOG", "none");
         command.env("GIT_CONFIG_NOSYSTEM", "1").envs(self.variables.clone());
         command
     }

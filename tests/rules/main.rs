@@ -8,6 +8,7 @@ mod equivalence;
 mod files;
 mod graph;
 mod helm;
+mod kinds;
 mod limits;
 mod novelty;
 mod pages;

@@ -137,7 +137,7 @@ impl Tree {
         for variable in ["GITHUB_ACTIONS", "GITLAB_CI", "PRE_COMMIT", "KCHECK_ALLOW"] {
             command.env_remove(variable);
         }
-        command.output().unwrap()
+        command.env("KCHECK_CATALOG", "none").output().unwrap()
     }
 
     fn write(&self) -> TempDir {

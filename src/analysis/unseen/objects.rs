@@ -42,8 +42,8 @@ fn unjudged(apply: &Apply) -> Option<String> {
     let kind = &apply.id.kind;
     Some(match apply.verdict.not_checked.as_ref()? {
         Unchecked::NoCrd => format!(
-            "No schema is known for {kind}, so only its metadata was checked. Pass its CRD with \
-             `--crds`."
+            "No schema is known for {kind}, so only its metadata was checked. `--fetch` looks in the \
+             public catalogue; `--schemas` and `--crds` give your own."
         ),
         Unchecked::NoSchema => {
             "No schema is known for this `apiVersion`, so only the metadata was checked.".into()

@@ -16,6 +16,7 @@ pub use self::edit::note_edit;
 use self::shape::{Fault, list, map, record, relative_path, string};
 use super::{Error, paths};
 use crate::analysis;
+use crate::catalog::{Place, is_address};
 use crate::kube::Version;
 use crate::outcome::{Location, Severity, WaiverSource};
 use crate::repo::{File, ReadError, Snapshot, Tree, path};
@@ -25,7 +26,7 @@ use crate::yaml::{self, Dialect, Entry, Node};
 
 const FILE_NAMES: [&str; 2] = [".kcheck.yaml", ".kcheck.yml"];
 
-const KEYS: [&str; 11] = [
+const KEYS: [&str; 12] = [
     "entry-points",
     "sources",
     "kube-version",
@@ -33,6 +34,7 @@ const KEYS: [&str; 11] = [
     "kustomize-version",
     "variables",
     "crds",
+    "schemas",
     "stateful-kinds",
     "exclude",
     "rules",
@@ -111,6 +113,7 @@ impl Config {
                 };
                 options.crds = list(value, files)?.concat();
             }
+            "schemas" => options.catalog.catalogs = list(value, |node| catalog(node, head))?,
             "stateful-kinds" => {
                 self.kinds = list(value, |node| Ok((kind(node)?, location(node, file))))?;
                 options.stateful_kinds = self.kinds.iter().map(|(kind, _)| kind.clone()).collect();
@@ -146,6 +149,13 @@ fn folder(node: &Node, head: &Snapshot) -> Result<Text, Fault> {
             Err(Fault::at(node, format!("{folder} {error}.")))
         }
         _ => Ok(folder),
+    }
+}
+
+fn catalog(node: &Node, head: &Snapshot) -> Result<Place, Fault> {
+    match string(node)? {
+        address if is_address(&address) => Ok(Place::Web(address)),
+        _ => folder(node, head).map(Place::Repository),
     }
 }
 

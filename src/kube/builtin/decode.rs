@@ -5,7 +5,7 @@
 use super::scalar::{mismatch, requoted};
 use super::schema::{ITEM_ITSELF, Member, Primitive, Shape, StructId};
 use super::suggest::suggest;
-use crate::kube::checks::toolkit::{Place, is_open, is_unknown_key, quote};
+use crate::kube::checks::toolkit::{Place, has_unknown_key, is_open, quote};
 use crate::kube::{Client, DropReason, Dropped, Fault, FaultKind, Verdict};
 use crate::limits::FAULTS_PER_OBJECT;
 use crate::repo::Origin;
@@ -180,7 +180,7 @@ impl Decoder<'_> {
     fn structure(&mut self, node: &Node, id: StructId) -> Decoded {
         let mut edited = self.entries(node, |this, entry| match id.member(&entry.key) {
             Some(member) => this.member(&entry.value, member),
-            None if is_unknown_key(&entry.key) => Decoded::Same,
+            None if has_unknown_key(entry) => Decoded::Same,
             None => {
                 this.unknown_field(entry);
                 Decoded::Absent
@@ -201,11 +201,11 @@ impl Decoder<'_> {
     ) -> Option<Vec<Entry>> {
         let written = node.entries();
         let mut edited: Option<Vec<Entry>> = None;
-        let mut has_unknown_key = false;
+        let mut is_open = false;
         for (index, entry) in written.iter().enumerate() {
-            has_unknown_key |= is_unknown_key(&entry.key);
+            is_open |= has_unknown_key(entry);
             let decoded = decode(self, entry);
-            if edited.is_none() && (has_unknown_key || !matches!(decoded, Decoded::Same)) {
+            if edited.is_none() && (is_open || !matches!(decoded, Decoded::Same)) {
                 let kept = edited.insert(Vec::with_capacity(written.len()));
                 kept.extend_from_slice(&written[..index]);
             }
@@ -217,8 +217,8 @@ impl Decoder<'_> {
                 _ => {}
             }
         }
-        if has_unknown_key && let Some(kept) = &mut edited {
-            kept.sort_by_key(|entry| is_unknown_key(&entry.key));
+        if is_open && let Some(kept) = &mut edited {
+            kept.sort_by_key(has_unknown_key);
         }
         edited
     }

@@ -6,7 +6,7 @@ use super::flaws::{Flaw, Flaws, shown};
 use super::schema::{ListType, OBJECT_FIELDS, Schema, Type};
 use super::suggest::{Level, suggest};
 use super::wrong_type::wrong_type;
-use crate::kube::checks::toolkit::{Place, choice, is_unknown_key};
+use crate::kube::checks::toolkit::{Place, choice, has_unknown_key};
 use crate::kube::{Client, Dropped, FaultKind};
 use crate::limits::FAULTS_PER_OBJECT;
 use crate::text::HashSet;
@@ -68,7 +68,7 @@ impl<'a> Decoder<'_, 'a, '_> {
                 self.value(&entry.value, field, Some(level), false);
             } else if let Some(field) = schema.entry(key) {
                 self.value(&entry.value, field, Some(level), open);
-            } else if !open && !schema.properties.is_empty() && !is_unknown_key(key) {
+            } else if !open && !schema.properties.is_empty() && !has_unknown_key(entry) {
                 self.unknown_field(entry, level);
             }
         }
@@ -134,7 +134,6 @@ fn decodes(actual: Type, wanted: Type, schema: &Schema) -> bool {
 
 fn is_uncertain(item: &Node, list: &ListType) -> bool {
     let ListType::Map(keys) = list else { return item.is_unknown() };
-    let hides_key =
-        |e: &Entry| is_unknown_key(&e.key) || e.value.is_unknown() && keys.contains(&e.key);
+    let hides_key = |e: &Entry| has_unknown_key(e) || e.value.is_unknown() && keys.contains(&e.key);
     item.is_unknown() || item.entries().iter().any(hides_key)
 }

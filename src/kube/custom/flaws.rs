@@ -7,7 +7,7 @@ use crate::kube::checks::toolkit::{Review, quote};
 use crate::kube::{Doubt, FaultKind, Verdict};
 use crate::limits::FAULTS_PER_OBJECT;
 use crate::text::Text;
-use crate::yaml::Node;
+use crate::yaml::{Node, Scalar};
 
 /// Most flaws are thrown away again, in a branch of `oneOf` or by ratcheting, so the costly part of
 /// making a fault is left for last.
@@ -55,7 +55,18 @@ impl<'a, 'b> Flaws<'a, 'b> {
         Self { found: Vec::new(), unchecked: None, doubts: 0, budget, drift }
     }
 
-    pub fn add(&mut self, flaw: Flaw<'a>) {
+    pub fn add(&mut self, mut flaw: Flaw<'a>) {
+        // Some clusters have a webhook that turns substitution on, or a step before the apply.
+        let has_variable = |scalar: &Scalar| !scalar.unknown && scalar.text.contains("${");
+        if self.drift == Drift::Published && !flaw.doubtful && flaw.node.any_scalar(&has_variable) {
+            flaw.doubtful = true;
+            if flaw.node.as_scalar().is_some() {
+                flaw.problem =
+                    "holds a variable that nothing here substitutes, and is not valid as it stands"
+                        .into();
+                flaw.advice = Some("Have the variable substituted, or write its value.".into());
+            }
+        }
         // Wording a flaw takes as long as many steps. Running out is noticed at the next node.
         let _ = self.budget.spend(flaw.problem.len());
         self.found.push(flaw);

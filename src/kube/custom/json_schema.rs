@@ -11,11 +11,27 @@ use crate::yaml::{Entry, Node, Tag};
 
 const PRESERVE: &str = "x-kubernetes-preserve-unknown-fields";
 
-/// `None` if it does not describe a Kubernetes object.
-pub fn structural(root: &Json) -> Option<Node> {
-    let schema = Reader { root, entered: Vec::new(), left: SCHEMA_VALUES }.schema(root, 0);
-    let fields = schema.get("properties")?;
-    ["kind", "spec"].iter().any(|name| fields.get(name).is_some()).then_some(schema)
+/// Each completes a sentence that starts with the file.
+#[derive(Debug, thiserror::Error)]
+pub enum NoSchema {
+    #[error("is not JSON, at line {0}")]
+    NotJson(usize),
+    #[error("does not describe a Kubernetes object")]
+    NotOfObject,
+    #[error("has too many values, once its references are followed")]
+    TooLarge,
+}
+
+pub fn structural(json: &[u8]) -> Result<Node, NoSchema> {
+    let root = &serde_json::from_slice(json).map_err(|error| NoSchema::NotJson(error.line()))?;
+    // References may repeat values, but only in proportion to the file.
+    let mut reader = Reader { root, entered: Vec::new(), left: json.len().min(SCHEMA_VALUES) };
+    let schema = reader.schema(root, 0);
+    match ["kind", "spec"].iter().any(|name| schema.at(&["properties", name]).is_some()) {
+        _ if reader.left == 0 => Err(NoSchema::TooLarge),
+        true => Ok(schema),
+        false => Err(NoSchema::NotOfObject),
+    }
 }
 
 struct Reader<'j> {

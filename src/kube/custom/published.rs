@@ -4,7 +4,7 @@
 use std::cell::LazyCell;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::json_schema::structural;
+use super::json_schema::{NoSchema, structural};
 use super::schema::Schema;
 use super::{Drift, Resource};
 use crate::kube::{Client, Scope, Verdict, split_api_version};
@@ -40,12 +40,8 @@ type Habit = (Vec<Option<Text>>, String);
 pub struct Precedents(HashMap<Text, HashMap<Text, Vec<Node>>>);
 
 impl Published {
-    /// `None` if the JSON Schema does not describe a Kubernetes object.
-    pub fn new(json_schema: &serde_json::Value) -> Option<Self> {
-        Some(Self {
-            schema: Schema::read_root(&structural(json_schema)?),
-            habits: Mutex::default(),
-        })
+    pub fn parse(json: &[u8]) -> Result<Self, NoSchema> {
+        Ok(Self { schema: Schema::read_root(&structural(json)?), habits: Mutex::default() })
     }
 
     /// False if it says that it is for other kinds.

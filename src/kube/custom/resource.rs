@@ -105,6 +105,9 @@ impl<'j> Judge<'j> {
                 None => self.create(new),
             };
             verdict.faults = validated.faults;
+            validated.doubts.retain(|(later, _)| {
+                verdict.doubts.iter().all(|(told, _)| told.field != later.field)
+            });
             verdict.doubts.append(&mut validated.doubts);
         }
         verdict
@@ -160,7 +163,12 @@ impl<'j> Judge<'j> {
                     || format!("`{key}` is no field of the {product} releases that kcheck knows");
                 self.unchecked.get_or_insert_with(why);
             }
-            _ if !is_mistake => verdict.doubts.push((fault, Doubt::Schema)),
+            _ if !is_mistake => {
+                let advice = "Remove it, unless the cluster's release of this kind has it.";
+                verdict
+                    .doubts
+                    .push((Fault { advice: Some(advice.into()), ..fault }, Doubt::Schema));
+            }
             _ if self.client.is_strict() => verdict.faults.push(fault),
             _ => verdict.dropped.push(field),
         }

@@ -6,7 +6,7 @@ use std::convert::Infallible;
 use super::budget::{Budget, Exhausted};
 use super::schema::{Identity, ListType, OBJECT_FIELDS, Schema, Type, respelt};
 use crate::kube::Client;
-use crate::kube::checks::toolkit::is_unknown_key;
+use crate::kube::checks::toolkit::has_unknown_key;
 use crate::repo::Origin;
 use crate::text::HashMap;
 use crate::yaml::{Entry, Node};
@@ -87,9 +87,9 @@ fn is_own(key: &str, schema: &Schema) -> bool {
     (schema.is_root || schema.embedded) && OBJECT_FIELDS.contains(&key)
 }
 
-fn is_pruned(Entry { key, .. }: &Entry, schema: &Schema) -> bool {
+fn is_pruned(entry @ Entry { key, .. }: &Entry, schema: &Schema) -> bool {
     let is_closed = !schema.preserves_unknown && schema.kind == Some(Type::Object);
-    is_closed && schema.entry(key).is_none() && !is_own(key, schema) && !is_unknown_key(key)
+    is_closed && schema.entry(key).is_none() && !is_own(key, schema) && !has_unknown_key(entry)
 }
 
 /// The first field anywhere in a value that the server would not store.

@@ -43,6 +43,7 @@ fn has_shape(value: &Node, schema: &Schema) -> bool {
         && (schema.properties.is_empty()
             || value.entries().is_empty()
             || value.entries().iter().any(is_known))
+        && (schema.any_of.is_empty() || schema.any_of.iter().any(|branch| has_shape(value, branch)))
         && value.items().first().is_none_or(|item| has_shape(item, schema.item()))
 }
 

@@ -9,7 +9,7 @@ use super::store::Counterparts;
 use super::wrong_type::wrong_type;
 use super::{Drift, embedded, formats};
 use crate::kube::FaultKind;
-use crate::kube::checks::toolkit::{choice, is_unknown_key, same};
+use crate::kube::checks::toolkit::{choice, has_unknown_key, same};
 use crate::text::count;
 use crate::yaml::Node;
 
@@ -104,7 +104,7 @@ fn map<'a>(node: &'a Node, old: Option<&'a Node>, schema: &'a Schema, flaws: &mu
     size(node, node.entries().len(), "field", schema, flaws);
     let _ = flaws.budget.spend(schema.required.len() * node.entries().len() / 4);
     for name in schema.required.iter().filter(|name| node.get(name).is_none()) {
-        if node.entries().iter().any(|entry| is_unknown_key(&entry.key)) {
+        if node.entries().iter().any(has_unknown_key) {
             flaws.doubts += 1;
         } else if let Drift::Newer(product) = flaws.drift {
             flaws.give_up(|| {

@@ -35,6 +35,9 @@ struct Row {
     #[serde(default)]
     decrypts_itself: bool,
     kube_version: Option<VersionField>,
+    /// Fields of CEL, which its controller must parse before it does anything.
+    #[serde(default)]
+    expressions: Vec<Text>,
 }
 
 /// An object that the kind's operator makes for each of its own.
@@ -139,6 +142,14 @@ pub fn kube_version(id: &ObjectId, object: &Node) -> Option<Version> {
     let text = values(object, field).first()?.as_str()?;
     let is_kubernetes = marked.is_empty() || marked.iter().any(|mark| text.contains(mark.as_str()));
     text.parse().ok().filter(|_| is_kubernetes)
+}
+
+/// The CEL that the object's controller must parse, each with the path of its field.
+pub fn expressions<'n>(id: &ObjectId, object: &'n Node) -> Vec<(&'static str, &'n Node)> {
+    let fields = rows(&id.group, &id.kind).flat_map(|row| &row.expressions);
+    fields
+        .flat_map(|field| values(object, field).into_iter().map(|value| (field.as_str(), value)))
+        .collect()
 }
 
 /// What the object's operator is known to make for it.

@@ -16,7 +16,12 @@ argoproj.io:
 fluxcd.controlplane.io:
   - {scope: namespaced, kinds: [FluxInstance, ResourceSet], holds-data: true}
   - {scope: namespaced, kinds: [ResourceSetInputProvider]}
-helm.toolkit.fluxcd.io: [{kinds: [HelmRelease], holds-data: true}]
+helm.toolkit.fluxcd.io:
+  - kinds: [HelmRelease]
+    holds-data: true
+    expressions: &flux-expressions
+      [spec.healthCheckExprs.current, spec.healthCheckExprs.failed, spec.healthCheckExprs.inProgress, spec.dependsOn.readyExpr]
+kustomize.toolkit.fluxcd.io: [{kinds: [Kustomization], expressions: *flux-expressions}]
 flagger.app: [{scope: namespaced, kinds: [AlertProvider, Canary, MetricTemplate]}]
 
 # Certificates and secrets

@@ -206,3 +206,19 @@ fn only_the_sops_operator_decrypts_for_itself() {
     assert!(decrypts_itself(&object("SopsSecret.isindir.github.com", "").1));
     assert!(!decrypts_itself(&object("Secret", "").1));
 }
+
+#[test]
+fn flux_has_expressions_for_health_and_readiness() {
+    let examples =
+        ["Kustomization.kustomize.toolkit.fluxcd.io", "HelmRelease.helm.toolkit.fluxcd.io"];
+    for kind in examples {
+        let (id, node) = object(
+            kind,
+            "spec: {healthCheckExprs: [{current: a, failed: b, inProgress: c}], dependsOn: [{readyExpr: d}]}",
+        );
+        let found: String =
+            expressions(&id, &node).iter().map(|(_, value)| value.written()).collect();
+        assert_eq!(found, "abcd");
+    }
+    assert_all_tried(examples.into_iter(), |row| !row.expressions.is_empty());
+}

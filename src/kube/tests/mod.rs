@@ -4,6 +4,7 @@ mod clients;
 mod faults;
 mod large;
 mod parsers;
+mod pod_security;
 mod replay;
 mod unknown;
 

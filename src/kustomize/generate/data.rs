@@ -101,15 +101,7 @@ fn encode(Pair { key, value, origin }: Pair<'_>, kind: Kind) -> (bool, Entry) {
         scalar.style = Style::DoubleQuoted;
     }
     let key_tag = scalar::tag_of(&key, Style::Plain);
-    (
-        is_binary,
-        Entry {
-            key,
-            key_tag,
-            key_origin: origin,
-            value: Node { value: Value::Scalar(scalar), origin },
-        },
-    )
+    (is_binary, Entry { key_tag, ..Entry::new(key, Node { value: Value::Scalar(scalar), origin }) })
 }
 
 /// From 70 characters on, in lines of 70 that each end in a newline.

@@ -93,10 +93,8 @@ pub fn stringify(map: &Node) -> Node {
         };
         let value = Node { value: Value::Scalar(scalar), origin: entry.value.origin };
         Entry {
-            key: entry.key.clone(),
             key_tag: key_tag(entry),
-            key_origin: entry.key_origin,
-            value,
+            ..Entry::keyed(entry.key.clone(), entry.key_origin, value)
         }
     });
     let mut entries: Vec<Entry> = entries.collect();

@@ -3,6 +3,7 @@
 
 use crate::kustomize::ErrorKind;
 use crate::kustomize::error::{BuildError, Result, fail};
+use crate::repo::Origin;
 use crate::yaml::{
     Dialect, Entry, Node, Scalar, Style, Tag, Value, fits_block, plain_style, plain_tag, refolded,
 };
@@ -17,20 +18,20 @@ enum Purpose {
 }
 
 pub fn for_output(node: &Node) -> Result<Node> {
-    Ok(settle(node, Purpose::Output, false)?.unwrap_or_else(|| node.clone()))
+    Ok(settle(node, "", Purpose::Output, false)?.unwrap_or_else(|| node.clone()))
 }
 
 /// Quoting is forgotten, and numbers pass through 64-bit floats.
 pub fn for_patching(node: &Node) -> Result<Node> {
-    Ok(settle(node, Purpose::Patching, false)?.unwrap_or_else(|| node.clone()))
+    Ok(settle(node, "", Purpose::Patching, false)?.unwrap_or_else(|| node.clone()))
 }
 
 /// As for the items of a list and the values of a JSON patch. Every string ends up quoted.
 pub fn decoded(node: &Node) -> Result<Node> {
-    Ok(settle(node, Purpose::Decoding, false)?.unwrap_or_else(|| node.clone()))
+    Ok(settle(node, "", Purpose::Decoding, false)?.unwrap_or_else(|| node.clone()))
 }
 
-fn settle(node: &Node, purpose: Purpose, in_flow: bool) -> Result<Option<Node>> {
+fn settle(node: &Node, holder: &str, purpose: Purpose, in_flow: bool) -> Result<Option<Node>> {
     match &node.value {
         Value::Scalar(scalar) => {
             // Between braces these can only be written in quotes.
@@ -47,11 +48,12 @@ fn settle(node: &Node, purpose: Purpose, in_flow: bool) -> Result<Option<Node>> 
                 settled.map(|scalar| Node { value: Value::Scalar(scalar), origin: node.origin })
             );
         }
-        Value::Map(map) => check_keys(&map.entries)?,
+        Value::Map(map) => check_keys(&map.entries, holder)?,
         Value::List(_) => {}
     }
-    let settled =
-        node.rewrite_children(|_, child| settle(child, purpose, in_flow || node.is_flow()))?;
+    let settled = node.rewrite_children(|entry, child| {
+        settle(child, entry.map_or("", |entry| &entry.key), purpose, in_flow || node.is_flow())
+    })?;
     let is_flow = match purpose {
         Purpose::Output => node.is_flow(),
         Purpose::Patching => false,
@@ -64,7 +66,8 @@ fn settle(node: &Node, purpose: Purpose, in_flow: bool) -> Result<Option<Node>> 
     })
 }
 
-fn check_keys(entries: &[Entry]) -> Result<()> {
+/// `holder` is the key that the map is under.
+fn check_keys(entries: &[Entry], holder: &str) -> Result<()> {
     if let Some((earlier, later)) = Entry::first_repeat(entries) {
         let error =
             BuildError::new(later.key_origin, format!("the key `{}` is repeated", later.key));
@@ -76,10 +79,26 @@ fn check_keys(entries: &[Entry]) -> Result<()> {
             // What looks like a key in a Secret's env file may be a line of its value.
             let key = if value.any_scalar(&|scalar| scalar.secret) { "(hidden)" } else { key };
             let error = BuildError::new(*key_origin, format!("the key `{key}` is not a string"));
-            Err(error
-                .help("Put it in quotes. Even that does not help in annotations or generators."))
+            Err(error.help(key_help(key, *key_origin, holder)))
         }
         None => Ok(()),
+    }
+}
+
+/// kustomize loses the quotes of a key in annotations, and of any key that it writes itself.
+fn key_help(key: &str, written: Origin, holder: &str) -> &'static str {
+    let is_bare = written.range().len() == key.len();
+    match holder {
+        "data" | "binaryData" if !is_bare => {
+            "A generator cannot make this key, with or without quotes. Rename it, or write the object as a manifest with the key in quotes."
+        }
+        _ if holder == "annotations" || !is_bare => {
+            "Rename it: kustomize loses the quotes of such a key here."
+        }
+        "labels" | "matchLabels" | "selector" => {
+            "Put it in quotes in a manifest. A kustomization cannot add such a label at all."
+        }
+        _ => "Put it in quotes.",
     }
 }
 

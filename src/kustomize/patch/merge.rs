@@ -202,12 +202,8 @@ fn merge_map(onto: Onto<'_>, patch: &Node, shape: Cursor<'_>) -> Result<Option<N
                 merge_field(onto, ours, theirs, shape)?.map(|value| {
                     let named =
                         ours.filter(|ours| ours.value.origin == value.origin).unwrap_or(theirs);
-                    Entry {
-                        key: named.key.clone(),
-                        key_tag: ours.unwrap_or(theirs).key_tag,
-                        key_origin: named.key_origin,
-                        value,
-                    }
+                    let key_tag = ours.unwrap_or(theirs).key_tag;
+                    Entry { key_tag, ..Entry::keyed(named.key.clone(), named.key_origin, value) }
                 })
             }
             (Some(ours), None) if !is_blank(&ours.value) => {

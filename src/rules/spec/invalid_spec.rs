@@ -1,9 +1,12 @@
-//! A 422 that a fresh create gets too, and that no narrower rule explains.
+//! A 422 that a fresh create gets too, and that no narrower rule explains. Also CEL that the
+//! server takes, but that stalls the object's controller.
 
 use super::{Refusal, culprit};
-use crate::kube::FaultKind;
+use crate::kube::{FaultKind, kinds, syntax_error};
+use crate::plan::Apply;
 use crate::repo::Origin;
 use crate::rules::build::undefined_variable::undefined;
+use crate::rules::subject::Reached;
 use crate::rules::{Draft, Subject};
 use crate::text::HashMap;
 
@@ -27,7 +30,22 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
             },
         }
     };
-    super::refusals(subject, is_invalid).map(draft).collect()
+    let stalled = subject.applies().flat_map(|(reached, apply)| bad_expressions(reached, apply));
+    super::refusals(subject, is_invalid).map(draft).chain(stalled).collect()
+}
+
+fn bad_expressions<'a>(reached: Reached<'a>, apply: &'a Apply) -> impl Iterator<Item = Draft<'a>> {
+    let all = kinds::expressions(&apply.id, &apply.object.node).into_iter();
+    all.filter_map(move |(field, value)| {
+        let source = value.as_scalar().filter(|source| !source.unknown && !source.secret)?;
+        let why = syntax_error(&source.text)?;
+        let message = format!(
+            "`{field}` of {} is not valid CEL: {why}. Its controller stalls on that, and applies nothing until it is mended.",
+            apply.id.in_words(),
+        );
+        let draft = reached.draft(message).at(value.origin, "does not parse").about(apply.lasting_id());
+        Some(draft.help("Mend the expression: check its brackets and quotes.").detail(field))
+    })
 }
 
 /// The name, place and advice of the undefined variable in each scalar of a unit that has one.

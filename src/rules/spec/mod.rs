@@ -7,6 +7,7 @@ pub mod invalid_spec;
 pub mod malformed_spec;
 pub mod missing_namespace;
 pub mod null_list;
+pub mod pod_security;
 pub mod removed_api;
 pub mod undecrypted_secret;
 

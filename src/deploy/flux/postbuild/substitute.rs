@@ -45,6 +45,9 @@ impl Notes {
 
 pub fn substitute(object: &mut Object, variables: &Variables, notes: &mut Notes) -> Result<()> {
     if variables.mode == Mode::Off || marks::skips_substitution(&object.node) {
+        if let Some(node) = unknown::with_final_keys(&object.node) {
+            object.node = node;
+        }
         return Ok(());
     }
     if variables.mode == Mode::Uncertain {
@@ -103,6 +106,7 @@ impl Pass<'_> {
             if let Some(key) = self.expand(&entry.key, entry.key_origin)?
                 && let Some(map) = copy.get_or_insert_with(|| node.clone()).as_map_mut()
             {
+                map.entries[index].is_key_final = key.unknown.is_empty();
                 map.entries[index].key = key.text.into();
             }
         }

@@ -1,7 +1,7 @@
 //! Pod, PodTemplate and ReplicationController.
 
 use crate::kube::checks::pod::{self, Owner};
-use crate::kube::checks::toolkit::{Field, Fill, Kind, is_unknown_key};
+use crate::kube::checks::toolkit::{Field, Fill, Kind, has_unknown_key};
 use crate::text::HashSet;
 use crate::yaml::Node;
 
@@ -34,7 +34,7 @@ fn requests_from_limits(resources: &mut Node) {
             let names: HashSet<_> = written.entries().iter().map(|e| &e.key).collect();
             map.entries.retain(|limit| !names.contains(&limit.key));
             map.entries.extend_from_slice(written.entries());
-            map.entries.sort_by_key(|entry| is_unknown_key(&entry.key));
+            map.entries.sort_by_key(has_unknown_key);
         }
         (Some(_), _) => return,
         (None, _) => {}

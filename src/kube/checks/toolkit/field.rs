@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use super::{Operation, Quantity, Review, is_open, is_unknown_key};
+use super::{Operation, Quantity, Review, has_unknown_key, is_open};
 use crate::kube::FaultKind;
 use crate::text::HashMap;
 use crate::yaml::{Node, Scalar, Tag};
@@ -89,7 +89,7 @@ impl<'a> Field<'a> {
     pub fn entries(self) -> impl Iterator<Item = (&'a str, Self)> + Clone + use<'a> {
         let entries = self.node().map_or(&[][..], Node::entries).iter();
         entries
-            .filter(|entry| !is_unknown_key(&entry.key))
+            .filter(|entry| !has_unknown_key(entry))
             .map(move |entry| (entry.key.as_str(), self.over(&entry.value)))
     }
 

@@ -1,6 +1,6 @@
 //! Filling in defaults.
 
-use super::{is_open, is_unknown_key};
+use super::{has_unknown_key, is_open};
 use crate::repo::Origin;
 use crate::yaml::{Node, Tag};
 
@@ -59,7 +59,7 @@ impl Fill for Node {
         if let Some(map) = self.as_map_mut() {
             map.set(key, value.into_node());
             if was_open {
-                map.entries.sort_by_key(|entry| is_unknown_key(&entry.key));
+                map.entries.sort_by_key(has_unknown_key);
             }
         }
         self

@@ -43,7 +43,7 @@ pub use labels::selects;
 pub use quantity::Quantity;
 pub use review::{Operation, Place, Review};
 
-use crate::yaml::Node;
+use crate::yaml::{Entry, Node};
 
 /// Everything that the server does with one kind.
 pub struct Kind {
@@ -118,10 +118,10 @@ impl Kind {
 
 /// Whether a decoded map has a key that only the cluster knows. Decoding puts those last.
 pub fn is_open(map: &Node) -> bool {
-    map.entries().last().is_some_and(|entry| is_unknown_key(&entry.key))
+    map.entries().last().is_some_and(has_unknown_key)
 }
 
 /// Whether a key holds a variable, so that only the cluster knows it.
-pub fn is_unknown_key(key: &str) -> bool {
-    key.bytes().any(|byte| byte == b'$') && key.contains("${")
+pub fn has_unknown_key(Entry { key, is_key_final, .. }: &Entry) -> bool {
+    key.bytes().any(|byte| byte == b'$') && key.contains("${") && !is_key_final
 }

@@ -178,6 +178,15 @@ pub fn enforce<'a>(
     }
 }
 
+/// Why an expression is certainly not CEL.
+pub fn syntax_error(source: &str) -> Option<String> {
+    // Some environments let a field's name be written in backticks.
+    match syntax::parse(source) {
+        Err(Unreadable::Syntax(why)) if !source.contains(".`") => Some(why),
+        _ => None,
+    }
+}
+
 /// The keys in a path such as `.a['b.c']`.
 pub fn field_path(mut text: &str) -> Option<Vec<Text>> {
     let mut keys = Vec::new();

@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use std::sync::Arc;
 
 use crate::go::decode_base64;
-use crate::kube::checks::toolkit::{Quantity, is_unknown_key};
+use crate::kube::checks::toolkit::{Quantity, has_unknown_key};
 use crate::kube::custom::budget::{Budget, Exhausted};
 use crate::kube::custom::formats;
 use crate::kube::custom::schema::{ANYTHING, ListType, Schema, Type, number};
@@ -259,7 +259,7 @@ impl<'a> Value<'a> {
 
 /// A key that holds a variable may turn out to be any key.
 fn known_keys(map: &Node) -> Result<(), Stop> {
-    let is_open = map.entries().iter().any(|entry| is_unknown_key(&entry.key));
+    let is_open = map.entries().iter().any(has_unknown_key);
     if is_open { Err(Stop::Unknown) } else { Ok(()) }
 }
 
