@@ -95,6 +95,7 @@ impl Args {
             chart_refusal: None,
             restrict_loads: self.load_restrictor == LoadRestrictor::RootOnly,
             tolerate_gaps: false,
+            tolerate_faults: false,
             fetch: self.builder.fetch,
             hosts: charts.hosts.clone(),
             enable_helm: self.builder.enable_helm,

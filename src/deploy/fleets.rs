@@ -6,7 +6,7 @@ use super::clusters::{self, Before, Discovery, Start};
 use super::helm::{self, Stage, Wanted};
 use super::renders::Renders;
 use super::side::Reusable;
-use super::{Options, Side, argo, plain, survivors};
+use super::{Options, Side, argo, plain, salvage, survivors};
 use crate::fleet::{Cluster, Failure, Fleet, Remark, Render, Unit};
 use crate::kustomize::{BuildError, Documents};
 use crate::limits;
@@ -30,7 +30,14 @@ pub fn head_fleet(
     options: &Options,
     releases: Wanted,
 ) -> Result<Fleet, NoSuchCluster> {
-    let side = Side { snapshot, documents, options, renders: &Renders::default(), reusable: None };
+    let side = Side {
+        snapshot,
+        documents,
+        options,
+        renders: &Renders::default(),
+        reusable: None,
+        skips_faults: false,
+    };
     let Discovery { starts, remarks, omissions } = discover_head(side, None)?;
     let mut fleet = render(side, &starts).with_unknowns(remarks, omissions);
     helm::add_installed(Stage { side, starts: &starts }, &mut fleet, releases);
@@ -46,7 +53,14 @@ impl Fleets {
         let renders = <[Renders; 2]>::default();
         let [of_head, of_base] = &renders;
         let snapshot = &comparison.head;
-        let after = Side { snapshot, documents, options, renders: of_head, reusable: None };
+        let after = Side {
+            snapshot,
+            documents,
+            options,
+            renders: of_head,
+            reusable: None,
+            skips_faults: false,
+        };
         let (base, head) = match &comparison.base {
             None => (None, head_fleet(snapshot, documents, options, Wanted::ToCheck)?),
             Some(base) => {
@@ -88,6 +102,7 @@ fn both(
         base = Fleet::new(clusters::load(before, &old.starts))
             .with_unknowns(base.remarks, base.omissions);
     }
+    salvage::in_base(before, &old.starts, &mut base);
     // The head once more, if the change reaches a unit that still runs with its old definition.
     for (start, cluster) in starts.iter_mut().zip(&head.clusters) {
         if let Some(old) = base.counterpart(cluster) {
@@ -97,6 +112,7 @@ fn both(
     if starts.iter().any(|start| !start.survivors.is_empty() || !start.holdovers.is_empty()) {
         head = render(after, &starts).with_unknowns(head.remarks, head.omissions);
     }
+    salvage::in_head(after, &starts, &mut head, &base, reusable);
     if before.options.only_clusters.is_empty() {
         let folders = plain::folders_before(before, &base.clusters, comparison, &head);
         base.clusters.push(plain::load(before, &folders));

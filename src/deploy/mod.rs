@@ -14,6 +14,7 @@ mod operator;
 mod options;
 mod plain;
 mod renders;
+mod salvage;
 mod side;
 mod sops;
 mod survivors;

@@ -17,12 +17,15 @@ pub struct Side<'a> {
     pub options: &'a Options,
     pub(super) renders: &'a Renders,
     pub(super) reusable: Option<&'a Reusable<'a>>,
+    /// Builds go on without the entries that fail.
+    pub(super) skips_faults: bool,
 }
 
 impl Side<'_> {
     pub fn build_options(&self) -> kustomize::Options {
         kustomize::Options {
             tolerate_gaps: true,
+            tolerate_faults: self.skips_faults,
             fetch: self.options.fetch,
             hosts: self.options.hosts.clone(),
             enable_helm: self.options.enable_helm,
@@ -37,7 +40,9 @@ impl Side<'_> {
         let place = (cluster.cloned(), unit.name.clone());
         let render = self.renders.find(&place, &*inputs).unwrap_or_else(|| {
             let reused = self.reusable.and_then(|reusable| {
-                reusable.renders.find(&place, &*inputs).filter(|render| reusable.holds(render))
+                let render = reusable.renders.find(&place, &*inputs)?;
+                let is_retried = self.skips_faults && render.failure().is_some();
+                (!is_retried && reusable.holds(&render)).then_some(render)
             });
             let render = reused.unwrap_or_else(|| self.renders.make(render));
             self.renders.keep(place, inputs, Arc::clone(&render));

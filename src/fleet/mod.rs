@@ -4,6 +4,7 @@
 mod catalog;
 mod cluster;
 mod cycles;
+mod guard;
 mod needs;
 mod object;
 mod package;
@@ -16,6 +17,7 @@ mod words;
 pub use catalog::Catalog;
 pub use cluster::{Cluster, EntryPoint, Fleet, Remark, Versions};
 pub use cycles::{Bond, Link, cycles, release_cycles};
+pub use guard::{Guard, Place};
 pub use needs::{Use, chart_source, needs, release_dependencies};
 pub use object::{Marks, Object};
 pub use package::{Attribution, Reinstall, UnusedValue};

@@ -1,5 +1,6 @@
 //! How a unit is applied. The default is that of a folder with which nobody knows what is done.
 
+use super::Guard;
 use crate::kube::Client;
 use crate::repo::Origin;
 
@@ -31,7 +32,10 @@ pub struct Policy {
     /// It is a package that its definition stands for. Its removal is reported as that of its
     /// definition, and it is taken to supply nothing that other units wait for.
     pub is_package: bool,
+    /// It creates the namespace that it is set to, if that is absent.
+    pub creates_namespace: bool,
     pub on_refusal: OnRefusal,
+    pub guards: &'static [Guard],
     /// The name of the files that keep other files out of its sight.
     pub ignore_file: Option<&'static str>,
 }

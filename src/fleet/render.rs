@@ -217,7 +217,9 @@ impl Omission {
 impl From<Gap> for Omission {
     fn from(Gap { origin, reason, may_edit, cause }: Gap) -> Self {
         let (recipe, paths) = match cause {
-            GapCause::Remote(address) => (Node::string(address, origin), Vec::new()),
+            GapCause::Remote(address) | GapCause::Fault(address) => {
+                (Node::string(address, origin), Vec::new())
+            }
             GapCause::Program { settings, paths } => (settings, paths),
             GapCause::Unavailable(path) => (Node::string(path.clone(), origin), vec![path]),
             GapCause::Other => (Node::null(origin), Vec::new()),

@@ -32,6 +32,9 @@ pub struct Unit {
     pub settings: Vec<Setting>,
     pub words: &'static Words,
     pub render: Arc<Render>,
+    /// What it builds without the entries that fail, if it or a unit above it does not build in the
+    /// base. Git does not prove that any of this was ever applied.
+    pub presumed: Option<Arc<Render>>,
 }
 
 /// The object whose deletion removes a unit, as the unit's parent rendered it.
@@ -117,6 +120,7 @@ impl Unit {
             settings,
             words,
             render,
+            presumed: None,
         }
     }
 
@@ -133,8 +137,14 @@ impl Unit {
     /// Whether both are defined alike and render the very same objects.
     pub fn is_same(&self, other: &Unit) -> bool {
         Arc::ptr_eq(&self.render, &other.render)
+            && std::ptr::eq(self.presumable(), other.presumable())
             && self.definition == other.definition
             && self.denials.iter().map(|at| &at.what).eq(other.denials.iter().map(|at| &at.what))
+    }
+
+    /// Its render or, if that fails, the best guess at it.
+    pub fn presumable(&self) -> &Render {
+        self.presumed.as_ref().unwrap_or(&self.render)
     }
 
     /// Units of one cluster with the same destination apply to the same API server. Plain units

@@ -22,6 +22,8 @@ pub struct Options {
     pub restrict_loads: bool,
     /// Go on without a remote base, chart, plugin or unavailable path, and record a [`super::Gap`].
     pub tolerate_gaps: bool,
+    /// The same for an entry of `resources` that fails.
+    pub tolerate_faults: bool,
     pub fetch: bool,
     pub hosts: Hosts,
     pub enable_helm: bool,
@@ -43,6 +45,10 @@ pub struct Builder<'a> {
 impl<'a> Builder<'a> {
     pub fn new(tree: &'a dyn Tree, documents: &'a Documents, options: Options) -> Self {
         Self { shared: Shared::new(tree, documents, options), bases: Bases::default() }
+    }
+
+    pub fn options(&self) -> &Options {
+        &self.shared.options
     }
 
     /// `kustomize build folder`.

@@ -134,6 +134,8 @@ pub enum GapCause {
     },
     /// This path is in a submodule, or comes from another source.
     Unavailable(Text),
+    /// This entry fails.
+    Fault(Text),
     Other,
 }
 

@@ -118,7 +118,7 @@ fn run<'a>(
     pruner: Pruner<'_, 'a>,
     when: When<'a>,
 ) -> Sweep<'a> {
-    let (old, new) = (&base.render, &pruner.unit.render);
+    let (old, new) = (&base.render, pruner.unit.presumable());
     // Another Secret may well hold the address of the same cluster.
     if !new.is_built() || base.target != pruner.unit.target {
         return Sweep { is_partly_unknown: new.is_built(), ..Sweep::default() };
@@ -149,8 +149,10 @@ fn run<'a>(
 }
 
 fn everything<'a>(pruner: Pruner<'_, 'a>, when: When<'a>) -> Sweep<'a> {
-    let objects = pruner.unit.render.objects.iter().filter(|object| !object.marks.is_unlisted);
-    let stale = objects.map(|object| Stale { object, successor: None, doubt: None });
+    let doubt = pruner.unit.presumed.as_ref().map(|_| Doubt::Past);
+    let objects =
+        pruner.unit.presumable().objects.iter().filter(|object| !object.marks.is_unlisted);
+    let stale = objects.map(|object| Stale { object, successor: None, doubt });
     Sweep { removals: stale.map(|at| removal(at, pruner, when)).collect(), ..Sweep::default() }
 }
 

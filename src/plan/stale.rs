@@ -3,6 +3,7 @@
 use super::pairing::Context;
 use super::{Apply, namesakes};
 use crate::fleet::{Object, Render, Unit};
+use crate::kube::ObjectId;
 use crate::text::{HashMap, HashSet, Text};
 
 pub struct Stale<'a> {
@@ -45,17 +46,16 @@ pub fn find<'a>(
     applies: &[Apply<'a>],
     context: &Context<'a>,
 ) -> (Vec<Stale<'a>>, bool) {
-    let kept: HashSet<usize> = applies.iter().filter_map(|apply| apply.replaces).collect();
-    let missing = base.render.objects.iter().enumerate().filter(|(at, _)| !kept.contains(at));
-    let missing: Vec<&Object> =
-        missing.map(|(_, object)| object).filter(|at| !at.marks.is_unlisted).collect();
-    let drops_unseen_part = unit.render.omissions.len() < base.render.omissions.len();
+    let (old, new) = (base.presumable(), unit.presumable());
+    let mut missing = missing([base, unit], applies);
+    missing.retain(|object| !object.marks.is_unlisted);
+    let drops_unseen_part = base.render.is_built() && new.omissions.len() < old.omissions.len();
     if missing.is_empty() {
         return (Vec::new(), drops_unseen_part);
     }
     let created: Vec<&Apply> = applies.iter().filter(|apply| apply.old.is_none()).collect();
     let newcomers = Newcomers::new(&created);
-    let of_parts = doubt_of_parts(&base.render, &unit.render);
+    let of_parts = doubt_of_parts(old, new).or(base.presumed.as_ref().map(|_| Doubt::Past));
     let judge = |object: &'a Object| {
         let successor = newcomers.successor(object);
         // What is refused for a slip in its own id is back once that is mended.
@@ -85,6 +85,20 @@ pub fn find<'a>(
     let stale: Vec<Stale> = distinct.iter().copied().filter_map(judge).chain(reselected).collect();
     let is_doubted = stale.iter().filter_map(|stale| stale.doubt).any(|doubt| !doubt.is_slight());
     (stale, drops_unseen_part || is_name_unknown || is_doubted)
+}
+
+fn missing<'a>([base, unit]: [&'a Unit; 2], applies: &[Apply]) -> Vec<&'a Object> {
+    let old = base.presumable().objects.iter();
+    if base.render.is_built() {
+        let kept: HashSet<usize> = applies.iter().filter_map(|apply| apply.replaces).collect();
+        return old.enumerate().filter(|(at, _)| !kept.contains(at)).map(|(_, old)| old).collect();
+    }
+    let lasting = |Object { id, unhashed_name, .. }: &Object| ObjectId {
+        name: unhashed_name.as_ref().unwrap_or(&id.name).clone(),
+        ..id.clone()
+    };
+    let kept: HashSet<ObjectId> = unit.presumable().objects.iter().map(lasting).collect();
+    old.filter(|old| !kept.contains(&lasting(old))).collect()
 }
 
 fn doubt_of_parts(old: &Render, new: &Render) -> Option<Doubt> {

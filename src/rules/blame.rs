@@ -64,7 +64,7 @@ impl<'a> Blamer<'a> {
         let base = self.cluster.base.unwrap_or(head);
         let (unit, successor) = (base.unit(&unit.name).unwrap_or(unit), head.unit(&unit.name));
         let deletions = successor.iter().flat_map(|unit| &unit.render.trace.deletions);
-        let reads = unit.render.trace.reads.iter().rev();
+        let reads = unit.presumable().trace.reads.iter().rev();
         let of_unit = match successor {
             Some(new) => redefinition(lines, unit, new).or_else(|| edit_reaching(lines, head, new)),
             None => base

@@ -5,6 +5,7 @@ mod argo;
 mod clusters;
 mod discovery;
 mod equivalence;
+mod faults;
 mod files;
 mod graph;
 mod helm;

@@ -194,14 +194,6 @@ fn a_kustomization_that_outlives_its_definition_still_prunes() {
 }
 
 #[test]
-fn children_that_an_old_failure_hides_are_not_checked() {
-    let base = shop().with("clusters/prod/values.yaml", "a: b");
-    base.change(drop_claim)
-        .finds(&["prune-stateful warning", "unseen-change note", "unseen-change note"])
-        .leaves_unchecked("still does not");
-}
-
-#[test]
 fn a_rename_is_called_one() {
     shop()
         .change(|tree| tree.replacing(CLAIM, "photos", "images"))

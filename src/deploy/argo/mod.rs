@@ -7,6 +7,7 @@ mod controller;
 mod discovery;
 mod fields;
 mod glob;
+mod guards;
 mod project;
 mod repository;
 mod set;

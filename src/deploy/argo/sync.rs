@@ -2,6 +2,7 @@
 
 use super::application::Application;
 use super::glob::{Glob, Syntax};
+use super::guards::GUARDS;
 use super::settings::Settings;
 use super::{FINALIZER, is_set, is_true, items_at};
 use crate::fleet::{Marks, Object, OnRefusal, Policy, Switch, Unit};
@@ -86,6 +87,8 @@ pub fn policy(application: Application, settings: &Settings) -> Policy {
         on_refusal: OnRefusal::FinishesStage,
         follows_commits: automated.is_some(),
         polls_alone: true,
+        creates_namespace: options.find("CreateNamespace=true").is_some(),
+        guards: &GUARDS,
         ..Policy::default()
     }
 }

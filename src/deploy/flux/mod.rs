@@ -4,6 +4,7 @@
 mod builders;
 mod controller;
 mod discovery;
+mod guards;
 mod kustomization;
 pub mod marks;
 mod metadata;

@@ -184,6 +184,7 @@ impl Renderer<'_> {
             folder,
             origin: kustomization.origin_of("path"),
             is_lenient: kustomization.is_guess,
+            skips_faults: self.builder.options().tolerate_faults,
         };
         let mut components = Vec::new();
         for component in kustomization.items("components") {

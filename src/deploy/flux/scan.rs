@@ -13,6 +13,8 @@ pub struct Scan<'a> {
     pub origin: Origin,
     /// Pass over YAML that is no manifest, as the folder may not be what Flux really syncs.
     pub is_lenient: bool,
+    /// Leave it to the build to pass over any file that fails.
+    pub skips_faults: bool,
 }
 
 impl Scan<'_> {
@@ -58,6 +60,9 @@ impl Scan<'_> {
 
     fn takes(&self, file: &File) -> Result<bool, BuildError> {
         let Err(mut error) = self.documents.manifests(file) else { return Ok(true) };
+        if self.skips_faults {
+            return Ok(true);
+        }
         let is_manifest = file.text().contains("apiVersion") && file.text().contains("metadata");
         if self.is_lenient && !is_manifest {
             return Ok(false);

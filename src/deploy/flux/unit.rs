@@ -1,5 +1,6 @@
 //! A Kustomization as the plain data of a unit.
 
+use super::guards::GUARDS;
 use super::words::WORDS;
 use super::{GROUP, Kustomization};
 use crate::fleet::{Need, OnRefusal, Policy, Reference, Role, Setting, Switch, Unit, Wait};
@@ -63,6 +64,7 @@ impl Kustomization {
             follows_commits: true,
             awaits_health: self.flag("wait"),
             needs_namespace: true,
+            guards: &GUARDS,
             on_refusal: OnRefusal::Stops,
             ignore_file: Some(".sourceignore"),
             ..Policy::default()

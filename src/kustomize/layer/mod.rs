@@ -18,7 +18,7 @@ use super::loader::Found;
 use super::manifest::Manifests;
 use super::object::{Name, Resource, Resources};
 use super::patch::Schema;
-use super::provenance;
+use super::{GapCause, provenance};
 use crate::repo::Origin;
 use crate::yaml::Source;
 use include::included_from;
@@ -62,7 +62,7 @@ impl<'a> IncludeWalk<'a> {
             self.cx.running.chart_namespace = of.namespace.text.clone();
         }
         Schema::choose(&of.openapi, &mut self.cx)?;
-        of.resources.iter().try_for_each(|entry| self.gather(entry, into, Missing::Objects))?;
+        of.resources.iter().try_for_each(|entry| self.resource(entry, into))?;
         into.resources.check_unique(of.resources.last().map_or(of.origin, |entry| entry.origin))?;
         if self.cx.schema.is_custom() {
             for place in into.resources.find(Name::ANY, |_| true) {
@@ -93,6 +93,18 @@ impl<'a> IncludeWalk<'a> {
         into.vars.extend_from_slice(&of.vars);
         self.stack.pop();
         vars::check_unique(&into.vars)
+    }
+
+    fn resource(&mut self, entry: &Setting, into: &mut Gathered) -> Result<()> {
+        if !self.cx.shared.options.tolerate_faults {
+            return self.gather(entry, into, Missing::Objects);
+        }
+        let (depth, running) = (self.stack.len(), self.cx.running.clone());
+        self.gather(entry, into, Missing::Objects).or_else(|error| {
+            self.stack.truncate(depth);
+            self.cx.running = running;
+            self.cx.gap(error, Missing::Objects, GapCause::Fault(entry.text.clone()))
+        })
     }
 
     /// Adds the objects of a file or of a base.

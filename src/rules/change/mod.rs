@@ -15,6 +15,7 @@ pub mod prune;
 pub mod prune_stateful;
 pub mod release_reinstall;
 mod timing;
+pub mod unread_guard;
 pub mod upgrade_uninstall;
 
 use super::Draft;

@@ -123,7 +123,7 @@ fn made(cluster: &Cluster) -> Namespaces<'_> {
     let by_units = cluster
         .units
         .iter()
-        .filter(|unit| !unit.policy.needs_namespace || !unit.render.is_complete());
+        .filter(|unit| unit.policy.creates_namespace || !unit.render.is_complete());
     let by_units = by_units.filter_map(|unit| {
         Some((unit.destination(), unit.setting(Role::Namespace)?.value.as_str()?))
     });

@@ -4,6 +4,7 @@ use crate::kube::{Client, DropReason, Dropped};
 use crate::kustomize::{IgnoredBecause, IgnoredKey};
 use crate::plan::Apply;
 use crate::rules::build::lost_edit;
+use crate::rules::change::unread_guard;
 use crate::rules::subject::Reached;
 use crate::rules::{Draft, Subject};
 
@@ -20,7 +21,11 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
             reached.plan.head.into_iter().flat_map(|unit| &unit.render.trace.ignored_keys);
         ignored.map(move |ignored| key(subject, reached, ignored))
     });
-    fields.chain(keys).chain(lost_edit::check(subject)).collect()
+    fields
+        .chain(keys)
+        .chain(lost_edit::check(subject))
+        .chain(unread_guard::check(subject))
+        .collect()
 }
 
 fn field<'a>(reached: Reached<'a>, apply: &Apply, dropped: &Dropped) -> Draft<'a> {

@@ -85,7 +85,7 @@ fn of_references<'a>(
         )
     });
     let placed = plan.applies.iter().filter(|at| at.old.is_none() && !at.id.namespace.is_empty());
-    let placed = placed.filter(|_| plan.unit.policy.needs_namespace).filter_map(
+    let placed = placed.filter(|_| !plan.unit.policy.creates_namespace).filter_map(
         |Apply { object, id, .. }| {
             let namespace = ObjectId::new("", "Namespace", "", &id.namespace);
             prerequisite(
@@ -121,7 +121,7 @@ fn draft<'a>(reached: Reached<'a>, needed: Prerequisite<'a>) -> Option<Draft<'a>
             "That is applied in a later phase or wave, which starts only once this one has succeeded".to_owned(),
             format!("Put {} in the same phase and wave as what needs it, or in an earlier one.", supplier.id.in_words()),
         ),
-        Some(std::cmp::Ordering::Equal) if is_hard && own.policy.on_refusal == OnRefusal::Stops && !own.id().is_some_and(ObjectId::is_helm_release) => (
+        Some(std::cmp::Ordering::Equal) if is_hard && own.policy.on_refusal == OnRefusal::Stops && !own.policy.is_package => (
             format!("{} dry-runs it together with {}, and then applies neither", words.actor, supplier.id.in_words()),
             apart,
         ),
