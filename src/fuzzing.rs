@@ -5,8 +5,9 @@ use crate::deploy::expand_variables;
 use crate::kube::Client;
 use crate::kube::{Quantity, Server, schedule};
 use crate::kustomize::{self, Builder, Documents};
-use crate::repo::{Comparison, Files};
+use crate::repo::{Comparison, Files, Origin};
 use crate::report::{self, Format, PlanFormat};
+use crate::template::{self, Budget, Language, MissingKey, Template};
 use crate::yaml::{self, Dialect};
 
 /// What patches, selectors and field paths are tried on.
@@ -63,6 +64,33 @@ pub fn substitution(input: &[u8]) {
     let _ = expand_variables(&String::from_utf8_lossy(input), |name| {
         (name.len() % 2 == 1).then(|| "véa/a.b*".to_owned())
     });
+}
+
+/// A Go template, in both of its languages, with its output read as YAML.
+pub fn template(input: &[u8]) {
+    let text = String::from_utf8_lossy(input);
+    let data = "{name: Web Shop, size: 3, tags: [a, é], labels: {tier: web}}";
+    let data = yaml::load_text(data, Origin::NONE, Dialect::Config).expect("it is YAML").remove(0);
+    let data = data.with("far", template::unknown("far"));
+    for language in [Language::ApplicationSet(MissingKey::Passes), Language::ResourceSet] {
+        let template = Template::parse(yaml::Source::detached(&text), language);
+        let output = template.and_then(|template| template.render(&data, &mut Budget::default()));
+        let _ = output.and_then(|output| output.into_documents(Dialect::Config));
+    }
+}
+
+/// A file of Argo CD's objects that a root applies, and that a change adds: generators, templates,
+/// patterns, overrides and projects.
+pub fn argo(input: &[u8]) {
+    let repository = format!(
+        "== root.yaml\napiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {{name: root}}\n\
+         spec: {{project: default, source: {{repoURL: fleet, path: argocd}}, \
+         destination: {{name: in-cluster, namespace: argocd}}}}\n\
+         == argocd/objects.yaml\n{OBJECTS}== apps/web/objects.yaml\n{OBJECTS}\
+         == apps/web/kustomization.yaml\nresources: [objects.yaml]\n\
+         == apps/web/config.json\n{{\"team\": {{\"name\": \"shop\"}}}}\n== +argocd/input.yaml\n"
+    );
+    change(&[repository.as_bytes(), input].concat());
 }
 
 pub fn quantity(input: &[u8]) {
@@ -126,11 +154,13 @@ mod tests {
 
     type Target = fn(&[u8]);
 
-    const TARGETS: [(&str, Target); 8] = [
+    const TARGETS: [(&str, Target); 10] = [
         ("yaml", super::yaml),
         ("patch", super::patch),
         ("kustomization", super::kustomization),
         ("substitution", super::substitution),
+        ("template", super::template),
+        ("argo", super::argo),
         ("quantity", super::quantity),
         ("cron", super::cron),
         ("verdict", super::verdict),

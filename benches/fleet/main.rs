@@ -28,6 +28,9 @@ fn main() {
     println!("  peak memory: {:.0} MiB", all.peak_mib);
     println!("  cores busy: {:.1}", all.cpu / all.wall);
 
+    let argo = measure(KCHECK, &["--all"], repositories::argo_fleet(CLUSTERS, APPS).path());
+    println!("  as Applications from ApplicationSets, times the CPU: {:.2}", argo.cpu / all.cpu);
+
     repositories::edit_one_overlay(fleet.path());
     let change = measure(KCHECK, &["--base", "HEAD"], fleet.path());
     if Command::new("kustomize").arg("version").output().is_ok() {

@@ -47,6 +47,46 @@ pub fn fleet(clusters: usize, apps: usize) -> TempDir {
     commit(root)
 }
 
+/// The same fleet, where each cluster has one ApplicationSet in the place of its Kustomizations.
+pub fn argo_fleet(clusters: usize, apps: usize) -> TempDir {
+    let root = fleet(clusters, apps);
+    let source = |path: &str| {
+        format!(
+            "project: default, source: {{repoURL: fleet, path: '{path}'}}, \
+             destination: {{name: in-cluster, namespace: argocd}}, syncPolicy: {{automated: {{prune: true}}}}"
+        )
+    };
+    for cluster in (0..clusters).map(|cluster| format!("cluster-{cluster}")) {
+        let folder = format!("clusters/{cluster}");
+        fs::remove_dir_all(root.path().join(&folder)).unwrap();
+        let objects = format!(
+            "apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: {{name: root, namespace: argocd}}
+spec: {{{}}}
+---
+apiVersion: argoproj.io/v1alpha1
+kind: ApplicationSet
+metadata: {{name: apps, namespace: argocd}}
+spec:
+  goTemplate: true
+  generators: [{{git: {{repoURL: fleet, directories: [{{path: apps/*/{cluster}}}]}}}}]
+  template:
+    metadata: {{name: '{{{{ index .path.segments 1 }}}}'}}
+    spec: {{{}}}
+",
+            source(&folder),
+            source("{{ .path.path }}")
+        );
+        write(root.path(), &format!("{folder}/argocd.yaml"), &objects);
+        for app in (0..apps).map(|app| format!("app-{app}")) {
+            let namespace = format!("apiVersion: v1\nkind: Namespace\nmetadata: {{name: {app}}}\n");
+            write(root.path(), &format!("{folder}/{app}.yaml"), &namespace);
+        }
+    }
+    commit(root)
+}
+
 pub fn edit_one_overlay(root: &Path) {
     let path = root.join("apps/app-0/cluster-0/kustomization.yaml");
     fs::write(&path, fs::read_to_string(&path).unwrap().replace("v2", "v3")).unwrap();

@@ -8,13 +8,14 @@ use super::locate::Locator;
 use super::name_of;
 use super::novelty::{Claim, severity};
 use crate::deploy;
+use crate::fleet::Role;
 use crate::kube::ObjectId;
 use crate::outcome::{Finding, Fingerprints, Location, Related, Removal, Severity};
 use crate::plan::Plan;
 use crate::repo::{Origin, path};
 use crate::rules::{Blame, Draft, edit_reaching, owner_of};
 use crate::secret::Secrets;
-use crate::text::{HashMap, HashSet, grouped};
+use crate::text::{HashMap, HashSet, Text, grouped};
 
 /// Files that the next upgrade overwrites, and what to do instead of editing each.
 const GENERATED: [(&str, &str); 1] = [(
@@ -122,6 +123,7 @@ impl<'a> Placer<'_, 'a> {
         let units = drafts.iter().map(|placed| name_of(placed.draft.cluster, placed.draft.unit));
         let (location, stand_in, label) = self.place(draft, in_head);
         Finding {
+            plain_names: plain_names(draft),
             message: draft.message.trim_end().to_owned()
                 + &self.template(draft).unwrap_or_default(),
             help: self.help(first).to_owned(),
@@ -204,4 +206,18 @@ fn removal(draft: &Draft, location: &Location) -> Option<Removal> {
         None => (location.file.path.clone(), Some(location.start().line)),
     };
     Some(Removal { path, line, is_shared: false, equals: Vec::new() })
+}
+
+/// A folder that an Application builds still answers to its path, and an object that gets its
+/// namespace from the Application to its name without one.
+fn plain_names(Draft { unit, object, .. }: &Draft) -> Vec<Text> {
+    if unit.policy.is_package || unit.id().is_none_or(|id| !unit.name.starts_with(&*id.kind)) {
+        return Vec::new();
+    }
+    let Some(id) = object else {
+        return unit.folders.iter().map(|folder| path::display(folder).into()).collect();
+    };
+    let namespace = unit.setting(Role::Namespace);
+    let is_given = namespace.is_some_and(|namespace| namespace.value.written() == id.namespace);
+    Vec::from_iter(is_given.then(|| format!("{}/{}", id.kind, id.name).into()))
 }

@@ -47,6 +47,9 @@ pub struct Finding {
     /// The objects of the findings that were merged into this one.
     pub other_objects: Vec<ObjectId>,
     pub units: Vec<UnitName>,
+    /// What its object, or else its unit, is called where its folder is a plain unit. Waivers may
+    /// use these names too, and no report shows them.
+    pub plain_names: Vec<Text>,
     /// Findings of one rule with the same number are one fault, in several objects or units.
     pub fault: Option<usize>,
     /// Whether its units stand beside known clusters, and none of those applies them.
@@ -73,6 +76,7 @@ impl Finding {
             related: Vec::new(),
             object: None,
             other_objects: Vec::new(),
+            plain_names: Vec::new(),
             units: Vec::new(),
             fault: None,
             is_unapplied: false,

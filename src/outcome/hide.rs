@@ -40,6 +40,7 @@ impl Finding {
             object,
             other_objects,
             units,
+            plain_names: _,
             rule: _,
             severity: _,
             location: _,

@@ -48,9 +48,4 @@ impl Fault {
     pub fn at(self, origin: Origin) -> Error {
         Error { fault: self, origin }
     }
-
-    /// Whether kcheck gave up, where the real controller might go on.
-    pub fn is_limit(&self) -> bool {
-        matches!(self, Self::TooMuchWork | Self::TooDeep)
-    }
 }

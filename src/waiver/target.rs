@@ -82,6 +82,7 @@ impl Target {
             names.map(|name| Self { rule: Removal::WAIVER, object: Some(name) })
         });
         let of_rule = |object| Self { rule: finding.rule, object };
-        names.into_iter().map(Some).map(of_rule).chain(removal).chain([of_rule(None)])
+        let names = names.into_iter().chain(finding.plain_names.iter().cloned());
+        names.map(Some).map(of_rule).chain(removal).chain([of_rule(None)])
     }
 }

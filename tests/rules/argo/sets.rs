@@ -1,4 +1,7 @@
+use std::process::Command;
+
 use super::{SERVICES, fleet};
+use crate::report::Report;
 use crate::tree::Tree;
 
 const GO: &str = "goTemplate: true";
@@ -162,6 +165,7 @@ fn a_clusters_secret_in_git_is_proof_and_is_not_printed() {
 }
 
 #[test]
+#[cfg(unix)]
 fn work_past_a_bound_is_refused() {
     let elements =
         |key: &str| Vec::from_iter((0..150).map(|n| format!("{{{key}: e{n}}}"))).join(", ");
@@ -180,6 +184,10 @@ fn work_past_a_bound_is_refused() {
             "128 deep",
         ),
     ] {
-        tree.check_all().finds(&["generator-failed error argocd/services.yaml"]).says(limit);
+        let mut in_2_gb = Command::new("sh");
+        in_2_gb.args(["-c", "ulimit -v 2000000; exec \"$0\" \"$@\"", env!("CARGO_BIN_EXE_kcheck")]);
+        Report::of(tree.run_as(in_2_gb, None, "--all --format json"))
+            .finds(&["generator-failed error argocd/services.yaml"])
+            .says(limit);
     }
 }

@@ -1,4 +1,5 @@
 use super::{CATALOG, fleet};
+use crate::report::Report;
 use crate::tree::Tree;
 
 const SETTINGS: &str =
@@ -132,4 +133,32 @@ fn a_value_file_must_exist_and_parse_without_the_chart() {
         .finds(&["yaml-syntax error values/cache.yaml"]);
     base.change(|tree| tree.with("values/cache.yaml", "replicas: 3\n"))
         .finds(&["unseen-change note"]);
+}
+
+const CHART: [(&str, &str); 3] = [
+    ("catalog/Chart.yaml", "apiVersion: v2\nname: catalog\nversion: 1.0.0\n"),
+    ("catalog/values.yaml", "keep: true\nclass: standard\n"),
+    (
+        "catalog/templates/claim.yaml",
+        "{{- if .Values.keep }}\napiVersion: v1\nkind: PersistentVolumeClaim\n\
+         metadata: {name: '{{ .Release.Name }}', annotations: {seed: '{{ randAlpha 8 }}'}}\n\
+         spec:\n  storageClassName: {{ required \"no class\" .Values.class }}\n  \
+         accessModes: [ReadWriteOnce]\n  resources: {requests: {storage: 1Gi}}\n{{- end }}\n---\n\
+         {apiVersion: v1, kind: ConfigMap, metadata: {name: settings}}\n",
+    ),
+];
+
+#[test]
+#[ignore = "needs helm"]
+fn a_chart_is_rendered_with_its_values_and_parameters() {
+    let base =
+        CHART.iter().fold(fleet().without("catalog"), |tree, (file, text)| tree.with(file, *text));
+    let check = |head: Tree| Report::of(head.run(Some(&base), "--format json --enable-helm"));
+    let edit = |old, new| base.clone().replacing("catalog/values.yaml", old, new);
+    check(edit("standard", "premium")).finds(&["immutable-change error catalog/values.yaml:2"]);
+    check(edit("class: standard", "")).finds(&["chart-failed error"]).says("no class");
+    check(edit("keep: true", "keep: true # as before")).finds(&[]).plans(&[]);
+    let off = "helm: {parameters: [{name: keep, value: 'false'}]}";
+    check(base.clone().sourcing(off)).finds(&["prune-stateful error argocd/catalog.yaml"]);
+    check(base.clone().sourcing("helm: {releaseName: store}")).finds(&["prune-stateful error"]);
 }

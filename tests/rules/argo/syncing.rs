@@ -1,4 +1,5 @@
 use super::{AUTOMATED, CATALOG, FINALIZERS, application, fleet};
+use crate::report::Report;
 use crate::tree::Tree;
 
 const CLAIM: &str = "catalog/claim.yaml";
@@ -134,4 +135,13 @@ fn two_applications_share_an_object_only_in_one_cluster() {
     );
     let remote = copy.replace("server: https://kubernetes.default.svc", "name: east");
     fleet().change(|tree| tree.with("argocd/copy.yaml", remote)).finds(&[]);
+}
+
+#[test]
+fn waivers_that_name_the_plain_folder_or_its_objects_still_match() {
+    let waived = |head: Tree, waiver: &str| {
+        Report::of(head.run(Some(&fleet()), &format!("--format json --allow {waiver}"))).finds(&[])
+    };
+    waived(emptied(fleet()), "empty-resources:catalog");
+    waived(fleet().without_claim(), "prune-stateful:PersistentVolumeClaim/catalog");
 }
