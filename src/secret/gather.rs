@@ -3,9 +3,9 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-use super::finder::{Finder, Needle, Reach};
+use super::finder::{Needle, Reach};
 use super::ingredients::{self, Ingredient};
-use super::{Haystack, Secrets, outline};
+use super::{Secrets, outline, public};
 use crate::fleet::{Cluster, Fleet, Object, SecretText, Unit};
 use crate::repo::{Files, Origin};
 use crate::text::{HashMap, HashSet, Text};
@@ -13,42 +13,27 @@ use crate::yaml::{Entry, Node};
 
 impl Secrets {
     pub fn of<'a>(fleets: impl Iterator<Item = &'a Fleet> + Clone, files: &Files) -> Self {
-        let mut found = Gathered { files, needles: Vec::new(), places: Vec::new() };
+        let mut found = Gathered { files, needles: Vec::new(), places: Vec::new(), written: HashSet::default() };
         for (cluster, unit) in fleets.clone().flat_map(Fleet::units_in_clusters) {
             found.unit(cluster, unit);
         }
-        let public = names_among(&found.needles, fleets.clone().flat_map(Fleet::units));
-        found
-            .needles
-            .retain(|needle| needle.reach == Reach::Names || !public.contains(&needle.text));
-        let failing = fleets.flat_map(Fleet::units).filter(|unit| unit.render.failure().is_some());
+        let units = || fleets.clone().flat_map(Fleet::units);
+        let mut public = public::names_among(&found.needles, units());
+        public.extend(public::addresses_among(&found.written, units()));
+        found.needles.retain(|it| it.reach == Reach::Names || !public.contains(&it.text));
+        let failing = units().filter(|unit| unit.render.failure().is_some());
         let feeding_keys =
             feeding_keys(failing.flat_map(|unit| &unit.render.reads), &found.places, files);
         Self { feeding_keys, ..Self::new(found.needles, found.places) }
     }
 }
 
-/// A Secret may well hold the name of a Service or a namespace, which every report shows.
-fn names_among<'a>(needles: &[Needle], units: impl Iterator<Item = &'a Unit>) -> HashSet<Text> {
-    if needles.is_empty() {
-        return HashSet::default();
-    }
-    let finder = Finder::new(needles.to_vec());
-    let objects = units.flat_map(|unit| &unit.render.objects);
-    let names = objects.flat_map(names).filter(|name| !name.any_scalar(&|scalar| scalar.secret));
-    let found = names.flat_map(|name| finder.find(name.written(), Haystack::Data));
-    found.map(|(_, needle)| needle.text.clone()).collect()
-}
-
-fn names(object: &Object) -> impl Iterator<Item = &Node> {
-    let metadata = object.node.get("metadata");
-    ["name", "namespace"].into_iter().filter_map(move |key| metadata?.get(key))
-}
-
 struct Gathered<'a> {
     files: &'a Files,
     needles: Vec<Needle>,
     places: Vec<Origin>,
+    /// The values that a Secret's manifest writes out itself.
+    written: HashSet<Text>,
 }
 
 impl Gathered<'_> {
@@ -67,7 +52,7 @@ impl Gathered<'_> {
         self.needles.extend(copies.filter_map(|copy| Needle::new(copy, Reach::Names)));
         let mut composed = Vec::new();
         for object in &render.objects {
-            for name in names(object).filter(|name| name.any_scalar(&|scalar| scalar.secret)) {
+            for name in public::names(object).filter(|name| is_secret_name(name, unit)) {
                 self.needles.extend(Needle::new(name.written(), Reach::Names));
             }
             if object.id.is("", "Secret") {
@@ -106,6 +91,9 @@ impl Gathered<'_> {
                     && !self.source(entry.value.origin).contains(written.as_str())
                 {
                     composed.extend([text.clone(), written.clone()]);
+                }
+                if secret.node.origin.contains(entry.value.origin) && self.source(entry.value.origin).contains(written.as_str()) {
+                    self.written.insert(text.clone());
                 }
                 if !entry.value.is_unknown() {
                     self.needles.extend(Needle::of(&SecretText::new(text), Reach::Values));
@@ -180,6 +168,13 @@ fn feeding_keys<'a>(
         }
     }
     keys
+}
+
+/// A chart names its objects after the release, which a Secret's user name often equals.
+fn is_secret_name(name: &Node, unit: &Unit) -> bool {
+    let held = || unit.render.secrets.iter().filter(|secret| name.written().contains(&*secret.text));
+    let is_the_units = |secret: &SecretText| secret.stand_in.is_none() && unit.name.contains(&*secret.text);
+    name.any_scalar(&|scalar| scalar.secret) && (held().next().is_none() || !held().all(is_the_units))
 }
 
 /// Whether a value that a Secret gives to a program is likely to be in names for other reasons.

@@ -6,19 +6,21 @@
 //! the places of a whole run, and all that is printed passes through it. Where a file does not
 //! build, nothing is known of it, and `suspected` judges by its looks.
 
+mod chart;
 mod content;
 mod finder;
 mod gather;
 mod ingredients;
 mod outline;
+mod public;
 mod suspected;
 
 use std::ops::Range;
 
+pub use chart::follow_through_chart;
 pub use content::{embeds_secret, is_content};
 
-use self::finder::{Finder, Needle, Reach};
-use crate::fleet::SecretText;
+use self::finder::{Finder, Needle};
 use crate::kube::ObjectId;
 use crate::repo::{File, Origin};
 use crate::text::{HashMap, HashSet, Text};
@@ -54,14 +56,6 @@ impl Secrets {
             overlaps
         });
         Self { texts: Finder::new(needles), places, ..Self::default() }
-    }
-
-    /// For a deployer that hands `texts` to another program, and gets them back without their mark.
-    pub fn of_texts(texts: &[SecretText]) -> Self {
-        Self::new(
-            texts.iter().flat_map(|text| Needle::of(text, Reach::Names)).collect(),
-            Vec::new(),
-        )
     }
 
     #[cfg(test)]

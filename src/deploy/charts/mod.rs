@@ -2,13 +2,11 @@
 //! in for unknown values, and traces what is rendered back to the values.
 
 mod edits;
-mod secrets;
 mod server;
 mod stand_ins;
 mod unused;
 
 pub use edits::{Edit, edits, merged, with};
-pub use secrets::hide_secrets;
 pub use server::Server;
 pub use stand_ins::{StandIns, Take, without_unknowns};
 pub use unused::unused;

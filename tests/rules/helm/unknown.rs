@@ -110,3 +110,20 @@ fn no_value_of_a_secret_is_printed() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs helm"]
+fn a_secret_that_holds_the_name_of_the_release_hides_no_id() {
+    let secret = manifest("Secret", "login", "stringData: {values.yaml: 'user: wiki'}");
+    let base = from_secret(wiki(), "").with("clusters/prod/login.yaml", secret);
+    base.upgrade(scaled).plans(&["update HelmRelease/shop/wiki", "update Deployment/shop/wiki"]);
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn a_value_that_a_chart_puts_into_a_secret_is_hidden_in_the_release() {
+    let made = "apiVersion: v1\nkind: Secret\nmetadata: {name: a}\ndata: {url: {{ printf \"db://me:%s@db\" .Values.password | b64enc }} }\n";
+    let base = wiki().value("password: 0ld-Passw0rd").with(EXTRA, made);
+    let printed = base.clone().replacing(RELEASE, "0ld-Passw0rd", PASSWORD).print(Some(&base), "plan --diff --enable-helm");
+    assert!(printed.contains("spec.values.password") && !printed.contains("Passw0rd"), "{printed}");
+}

@@ -7,6 +7,7 @@ use super::helm::Layer;
 use super::{Source, failed, nothing};
 use crate::chart::{Address, Chart, FolderError, Job, mark_random};
 use crate::deploy::argo::{is_true, items_at};
+use crate::secret::follow_through_chart;
 use crate::deploy::charts::{self, Server, StandIns, Take};
 use crate::fleet::{Object, Render};
 use crate::kube::{self, ObjectId};
@@ -173,7 +174,7 @@ impl Inflation<'_> {
         }
         let written = self.written_values();
         objects.iter_mut().for_each(|object| drop(trace(&mut object.node, "", &written)));
-        let secrets = charts::hide_secrets(&mut objects, &self.values);
+        let secrets = follow_through_chart(&mut objects, &self.values);
         Ok(Render { objects, secrets, ..nothing() })
     }
 

@@ -4,7 +4,7 @@ use super::complaint;
 use super::install::Installer;
 use super::manifest::Manifest;
 use super::origins::Causes;
-use crate::deploy::charts::hide_secrets;
+use crate::secret::follow_through_chart;
 use crate::deploy::flux;
 use crate::deploy::helm::recipe::{Recipe, Stop};
 use crate::deploy::helm::source::Location;
@@ -32,7 +32,7 @@ pub fn finish(
             gone.map(|at| (at.id.clone(), causes.of_removal(&at.id, at.template.as_deref())));
         render.attribution.dropped_by = blamed.collect();
     }
-    render.secrets = hide_secrets(&mut manifest.objects, installer.values());
+    render.secrets = follow_through_chart(&mut manifest.objects, installer.values());
     if let Some(why) = &recipe.values.hidden {
         render.state = State::Partial;
         let reason =
@@ -86,7 +86,7 @@ pub fn stopped(recipe: &Recipe, stop: Stop, causes: &Causes) -> Render {
             Render::failed(Failure::Build(BuildError { origin, kind: ErrorKind::Chart, ..error }))
         }
     };
-    let secrets = hide_secrets(&mut [], &recipe.values.merged);
+    let secrets = follow_through_chart(&mut [], &recipe.values.merged);
     Render { scans: recipe.paths(), secrets, ..render }
 }
 

@@ -14,7 +14,7 @@ use crate::yaml::{Node, Scalar, Tag};
 const SHORTEST_PART: usize = 4;
 
 /// Marks the scalars that a Secret's values went into, and gives those values.
-pub fn hide_secrets(objects: &mut [Object], values: &Node) -> Vec<SecretText> {
+pub fn follow_through_chart(objects: &mut [Object], values: &Node) -> Vec<SecretText> {
     let given =
         values.scalars().filter_map(Node::as_scalar).filter(|at| at.secret && at.tag != Tag::Bool);
     let lines = given.flat_map(|scalar| scalar.text.lines().map(str::trim));
