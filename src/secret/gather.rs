@@ -13,7 +13,12 @@ use crate::yaml::{Entry, Node};
 
 impl Secrets {
     pub fn of<'a>(fleets: impl Iterator<Item = &'a Fleet> + Clone, files: &Files) -> Self {
-        let mut found = Gathered { files, needles: Vec::new(), places: Vec::new(), written: HashSet::default() };
+        let mut found = Gathered {
+            files,
+            needles: Vec::new(),
+            places: Vec::new(),
+            written: HashSet::default(),
+        };
         for (cluster, unit) in fleets.clone().flat_map(Fleet::units_in_clusters) {
             found.unit(cluster, unit);
         }
@@ -92,7 +97,9 @@ impl Gathered<'_> {
                 {
                     composed.extend([text.clone(), written.clone()]);
                 }
-                if secret.node.origin.contains(entry.value.origin) && self.source(entry.value.origin).contains(written.as_str()) {
+                if secret.node.origin.contains(entry.value.origin)
+                    && self.source(entry.value.origin).contains(written.as_str())
+                {
                     self.written.insert(text.clone());
                 }
                 if !entry.value.is_unknown() {
@@ -172,9 +179,12 @@ fn feeding_keys<'a>(
 
 /// A chart names its objects after the release, which a Secret's user name often equals.
 fn is_secret_name(name: &Node, unit: &Unit) -> bool {
-    let held = || unit.render.secrets.iter().filter(|secret| name.written().contains(&*secret.text));
-    let is_the_units = |secret: &SecretText| secret.stand_in.is_none() && unit.name.contains(&*secret.text);
-    name.any_scalar(&|scalar| scalar.secret) && (held().next().is_none() || !held().all(is_the_units))
+    let held =
+        || unit.render.secrets.iter().filter(|secret| name.written().contains(&*secret.text));
+    let is_the_units =
+        |secret: &SecretText| secret.stand_in.is_none() && unit.name.contains(&*secret.text);
+    name.any_scalar(&|scalar| scalar.secret)
+        && (held().next().is_none() || !held().all(is_the_units))
 }
 
 /// Whether a value that a Secret gives to a program is likely to be in names for other reasons.

@@ -19,12 +19,26 @@ pub fn names_among<'a>(needles: &[Needle], units: impl Iterator<Item = &'a Unit>
 }
 
 /// The Secret for a repository has its address, as has each unit that builds from there.
-pub fn addresses_among<'a>(texts: &HashSet<Text>, units: impl Iterator<Item = &'a Unit>) -> Vec<Text> {
-    let definitions = units.filter(|_| !texts.is_empty()).filter_map(|unit| unit.definition.as_ref());
+pub fn addresses_among<'a>(
+    texts: &HashSet<Text>,
+    units: impl Iterator<Item = &'a Unit>,
+) -> Vec<Text> {
+    let definitions =
+        units.filter(|_| !texts.is_empty()).filter_map(|unit| unit.definition.as_ref());
     let values = definitions.flat_map(|definition| definition.node.scalars());
     let values = values.filter_map(Node::as_scalar).filter(|value| !value.secret);
-    let is_address = |text: &&Text| text.contains('.') && text.contains('/') && !text.contains(['?', '=']) && !has_password(text);
-    values.map(|value| &value.text).filter(|text| texts.contains(*text)).filter(is_address).cloned().collect()
+    let is_address = |text: &&Text| {
+        text.contains('.')
+            && text.contains('/')
+            && !text.contains(['?', '='])
+            && !has_password(text)
+    };
+    values
+        .map(|value| &value.text)
+        .filter(|text| texts.contains(*text))
+        .filter(is_address)
+        .cloned()
+        .collect()
 }
 
 fn has_password(address: &str) -> bool {

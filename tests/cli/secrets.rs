@@ -156,7 +156,12 @@ fn a_name_that_a_secret_happens_to_hold_stays_readable() {
 #[test]
 fn an_address_that_a_unit_has_too_stays_readable() {
     let (repo, address) = (Repo::fleet(), "registry.example.com/team/web");
-    repo.write("apps/db/secret.yaml", format!("{SECRET}stringData:\n  url: {address}\n")).commit("Add");
-    repo.replace("clusters/prod/web.yaml", "  prune", &format!("  images: [{{name: {address}}}]\n  prune"));
+    repo.write("apps/db/secret.yaml", format!("{SECRET}stringData:\n  url: {address}\n"))
+        .commit("Add");
+    repo.replace(
+        "clusters/prod/web.yaml",
+        "  prune",
+        &format!("  images: [{{name: {address}}}]\n  prune"),
+    );
     repo.kcheck("plan --diff --base HEAD").says(address);
 }

@@ -3,33 +3,56 @@
 use super::Patched;
 use crate::kustomize::patch::{DIRECTIVE, Pointer};
 use crate::repo::Origin;
-use crate::text::Text;
+use crate::text::{HashMap, Text};
 use crate::yaml::{Node, Step};
 
-pub fn of(by: &Patched, field: &[Step]) -> Origin {
-    let keys: Vec<&Text> = field.iter().filter_map(Step::key).collect();
-    if by.applied.is_merge {
-        return deepest(&by.patch, &keys).1;
-    }
-    let shared = |operation: &&Node| {
-        let pointer =
-            Pointer::of(operation, "from").or_else(|_| Pointer::of(operation, "path")).ok()?;
-        let ours = pointer.segments().filter(|segment| segment.parse::<isize>().is_err());
-        Some(ours.zip(&keys).take_while(|(ours, theirs)| ours == **theirs).count())
-    };
-    let operation = by.patch.items().iter().rev().max_by_key(shared);
-    operation.map_or(by.patch.origin, |operation| operation.origin)
+/// Where a patch speaks of each chain of keys. List items are no part of a chain.
+#[derive(Default)]
+pub struct Causes {
+    origin: Origin,
+    below: HashMap<Text, Causes>,
 }
 
-/// How many of `keys` can be followed in a merge patch, and where that ends.
-fn deepest(patch: &Node, keys: &[&Text]) -> (usize, Origin) {
-    let in_items = patch.items().iter().rev().map(|item| deepest(item, keys));
-    let below = keys.split_first().and_then(|(key, rest)| {
-        let entry = patch.entry(key)?;
-        let (depth, origin) = deepest(&entry.value, rest);
-        Some((depth + 1, if depth == 0 { entry.origin() } else { origin }))
-    });
-    let directive = patch.entry(DIRECTIVE).map(|entry| (keys.len() + 1, entry.origin()));
-    let ends = in_items.chain(below).chain(directive);
-    ends.max_by_key(|(depth, _)| *depth).unwrap_or((0, patch.origin))
+impl Causes {
+    pub fn of(by: &Patched) -> Self {
+        let mut causes = Self { origin: by.patch.origin, ..Self::default() };
+        if by.applied.is_merge {
+            causes.add_merge(&by.patch);
+        } else {
+            by.patch.items().iter().for_each(|operation| causes.add_operation(operation));
+        }
+        causes
+    }
+
+    /// Where the longest start of the field is spoken of.
+    pub fn at(&self, field: &[Step]) -> Origin {
+        let mut keys = field.iter().filter_map(Step::key);
+        let chain = std::iter::successors(Some(self), |causes| causes.below.get(keys.next()?));
+        chain.last().unwrap_or(self).origin
+    }
+
+    fn add_merge(&mut self, patch: &Node) {
+        patch.items().iter().for_each(|item| self.add_merge(item));
+        for entry in patch.entries() {
+            if entry.key == DIRECTIVE {
+                self.origin = entry.origin();
+            } else {
+                self.key(entry.key.clone(), entry.origin()).add_merge(&entry.value);
+            }
+        }
+    }
+
+    fn add_operation(&mut self, operation: &Node) {
+        let pointer = Pointer::of(operation, "from").or_else(|_| Pointer::of(operation, "path"));
+        let segments = pointer.iter().flat_map(Pointer::segments).take(crate::limits::NESTING);
+        let keys = segments.filter(|segment| segment.parse::<isize>().is_err());
+        let end = keys.fold(self, |causes, key| causes.key(key, operation.origin));
+        if operation.text_at(&["op"]) != "test" {
+            end.origin = operation.origin;
+        }
+    }
+
+    fn key(&mut self, key: Text, origin: Origin) -> &mut Self {
+        self.below.entry(key).or_insert_with(|| Self { origin, ..Self::default() })
+    }
 }

@@ -1,10 +1,12 @@
 //! Compares an object before and after one patch, to find what it lost and whether it asked to.
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
+use super::cause::Causes;
 use super::items::{self, Pairing};
 use super::loss::ADDITIVE;
-use super::{Accident, Aim, Loss, Patched, cause};
+use super::{Accident, Aim, Loss, Patched};
 use crate::kube::ObjectId;
 use crate::kustomize::patch::DIRECTIVE;
 use crate::text::{HashMap, HashSet};
@@ -28,8 +30,13 @@ impl Way<'_> {
 }
 
 pub fn losses(by: &Patched, before: &Node, after: &Node) -> Vec<Loss> {
-    let mut comparison =
-        Comparison { by, object: ObjectId::of(before), field: Vec::new(), losses: Vec::new() };
+    let mut comparison = Comparison {
+        by,
+        object: ObjectId::of(before),
+        field: Vec::new(),
+        losses: Vec::new(),
+        causes: OnceCell::new(),
+    };
     let way = if by.applied.is_merge { Way::Merging(Some(&by.patch)) } else { Way::Editing };
     comparison.node(before, Some(after), way);
     comparison.losses
@@ -40,6 +47,7 @@ struct Comparison<'a> {
     object: ObjectId,
     field: Vec<Step>,
     losses: Vec<Loss>,
+    causes: OnceCell<Causes>,
 }
 
 impl<'a> Comparison<'a> {
@@ -51,10 +59,12 @@ impl<'a> Comparison<'a> {
             _ if old.shares(new) => {}
             (Value::Map(ours), Value::Map(theirs)) => {
                 let way = self.way_into(old, new, way);
+                let patch = if let Way::Merging(Some(patch)) = way { patch.entries() } else { &[] };
+                let patches: HashMap<_, _> = patch.iter().map(|it| (&it.key, &it.value)).collect();
                 for (old, new) in Entry::join(&ours.entries, &theirs.entries) {
                     let Some(old) = old else { break };
                     let way = match way {
-                        Way::Merging(patch) => Way::Merging(patch.and_then(|it| it.get(&old.key))),
+                        Way::Merging(_) => Way::Merging(patches.get(&old.key).copied()),
                         way => way,
                     };
                     self.below(
@@ -221,7 +231,8 @@ impl<'a> Comparison<'a> {
             field: FieldPath(self.field.clone()),
             old: old.clone(),
             is_item: false,
-            cause: written.unwrap_or_else(|| cause::of(self.by, &self.field)),
+            cause: written
+                .unwrap_or_else(|| self.causes.get_or_init(|| Causes::of(self.by)).at(&self.field)),
             is_override: old.as_scalar().and(new.and_then(Node::as_scalar)).is_some(),
             accident,
         }

@@ -124,6 +124,9 @@ fn a_secret_that_holds_the_name_of_the_release_hides_no_id() {
 fn a_value_that_a_chart_puts_into_a_secret_is_hidden_in_the_release() {
     let made = "apiVersion: v1\nkind: Secret\nmetadata: {name: a}\ndata: {url: {{ printf \"db://me:%s@db\" .Values.password | b64enc }} }\n";
     let base = wiki().value("password: 0ld-Passw0rd").with(EXTRA, made);
-    let printed = base.clone().replacing(RELEASE, "0ld-Passw0rd", PASSWORD).print(Some(&base), "plan --diff --enable-helm");
+    let printed = base
+        .clone()
+        .replacing(RELEASE, "0ld-Passw0rd", PASSWORD)
+        .print(Some(&base), "plan --diff --enable-helm");
     assert!(printed.contains("spec.values.password") && !printed.contains("Passw0rd"), "{printed}");
 }

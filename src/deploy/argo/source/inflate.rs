@@ -7,13 +7,13 @@ use super::helm::Layer;
 use super::{Source, failed, nothing};
 use crate::chart::{Address, Chart, FolderError, Job, mark_random};
 use crate::deploy::argo::{is_true, items_at};
-use crate::secret::follow_through_chart;
 use crate::deploy::charts::{self, Server, StandIns, Take};
 use crate::fleet::{Object, Render};
 use crate::kube::{self, ObjectId};
 use crate::kustomize::{BuildError, ErrorKind};
 use crate::program::{Complaint, Failure};
 use crate::repo::{Origin, path};
+use crate::secret::follow_through_chart;
 use crate::text::{HashMap, Text};
 use crate::yaml::{self, Dialect, Node, Scalar, Tag, Value};
 

@@ -4,7 +4,6 @@ use super::complaint;
 use super::install::Installer;
 use super::manifest::Manifest;
 use super::origins::Causes;
-use crate::secret::follow_through_chart;
 use crate::deploy::flux;
 use crate::deploy::helm::recipe::{Recipe, Stop};
 use crate::deploy::helm::source::Location;
@@ -12,6 +11,7 @@ use crate::fleet::{Failure, Object, Omission, Remark, Render, State};
 use crate::kube::ObjectId;
 use crate::kustomize::{BuildError, ErrorKind};
 use crate::repo::Origin;
+use crate::secret::follow_through_chart;
 use crate::text::{HashSet, series};
 
 /// `causes` are for the head, whose fields get their origins.
