@@ -147,8 +147,8 @@ fn of_objects<'a>(applies: impl Iterator<Item = &'a Apply<'a>>) -> Vec<Remark> {
     if let Some((_, first)) = schemaless.values().next() {
         let objects = count(schemaless.values().map(|(objects, _)| objects).sum(), "object");
         let reason = format!(
-            "No CRD is known for {}, so only the metadata of {objects} was checked. Pass the CRDs \
-             with `--crds`.",
+            "No schema is known for {}, so only the metadata of {objects} was checked. `--fetch` \
+             looks in the public catalogue; `--schemas` and `--crds` give your own.",
             series(schemaless.keys(), 6)
         );
         remarks.push(Remark {

@@ -42,6 +42,7 @@ pub fn new_drafts<'a>(
             || before.is_none_or(|before| *before < severity(rule, draft)) && !is_cleared
     };
     claims.retain(is_new);
+    claims.iter_mut().for_each(|(_, draft)| draft.follow_variable(subject.lines));
     claims
 }
 

@@ -10,6 +10,7 @@ mod draft;
 mod graph;
 mod spec;
 mod subject;
+mod variable;
 mod wording;
 
 pub use blame::{Blame, edit_reaching, owner_of};

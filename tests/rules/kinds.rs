@@ -122,3 +122,13 @@ fn a_variable_in_a_key_is_plain_text_where_nothing_substitutes() {
         .change(keyed)
         .finds(&[]);
 }
+
+#[test]
+fn a_fault_that_an_edited_variable_causes_stands_at_the_variable() {
+    let claim = "spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: '${SIZE}'}}}";
+    let base = shop()
+        .listing("apps/web", "extra.yaml", &object("v1", "PersistentVolumeClaim", claim))
+        .setting("web", "postBuild: {substitute: {SIZE: 10Gi}}");
+    base.change(|tree| tree.replacing("clusters/prod/web.yaml", "10Gi", "5Gi"))
+        .finds(&["force-recreate error clusters/prod/web.yaml"]);
+}

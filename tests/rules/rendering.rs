@@ -65,7 +65,7 @@ fn a_change_to_variables_reaches_the_units_that_use_them() {
     let base =
         base.with("clusters/prod/sizes.yaml", variables("ConfigMap", "sizes", "data: {SIZE: '3'}"));
     base.change(|tree| tree.replacing("clusters/prod/sizes.yaml", "'3'", "'-3'"))
-        .finds(&["invalid-spec error apps/worker/replicas.yaml:6"]);
+        .finds(&["invalid-spec error clusters/prod/sizes.yaml:6"]);
 }
 
 #[test]

@@ -7,6 +7,7 @@ use serde_json::Value as Json;
 use sha2::{Digest, Sha256};
 
 use super::{Answer, Call};
+use crate::go;
 use crate::repo::Origin;
 use crate::template::value::{printed, sorted, string};
 use crate::yaml::{self, Dialect, Node, Tag, Value};
@@ -25,7 +26,7 @@ pub(super) fn call(call: &mut Call) -> Answer {
         }
         ("b64enc", [text]) => Some(string(BASE64_STANDARD.encode(call.string(text)?))),
         ("b64dec", [text]) => {
-            let bytes = BASE64_STANDARD.decode(call.string(text)?).ok();
+            let bytes = go::decode_base64(call.string(text)?);
             bytes.and_then(|bytes| String::from_utf8(bytes).ok()).map(string)
         }
         ("sha256sum", [text]) => {

@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
-use base64::Engine;
-
 use super::grammar::Lookup;
 use crate::deploy::{Lookups, Options};
+use crate::go;
 use crate::kube::ObjectId;
 use crate::repo::Origin;
 use crate::text::{Dictionary, HashMap, Text};
@@ -103,6 +102,6 @@ fn is_identifier(name: &str) -> bool {
 }
 
 fn decode(base64: &str) -> Option<String> {
-    let bytes = base64::engine::general_purpose::STANDARD.decode(base64).ok()?;
+    let bytes = go::decode_base64(base64)?;
     Some(String::from_utf8_lossy(&bytes).replace('\n', ""))
 }

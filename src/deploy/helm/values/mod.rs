@@ -2,12 +2,11 @@
 
 mod target_path;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
-
 use super::release::Release;
 use crate::deploy::charts::merged;
 use crate::deploy::unknown;
 use crate::fleet::Reference;
+use crate::go;
 use crate::kustomize::BuildError;
 use crate::repo::Tree;
 use crate::text::nearest;
@@ -128,7 +127,7 @@ fn content(object: Option<&Node>, item: &Node, source: &Reference) -> Result<Con
         return Ok(Content::Hidden("is encrypted", text.clone()));
     }
     if is_encoded {
-        let bytes = BASE64_STANDARD.decode(scalar.text.replace(['\r', '\n'], ""));
+        let bytes = go::decode_base64(&scalar.text);
         scalar.text = String::from_utf8_lossy(&bytes.unwrap_or_default()).into();
     }
     scalar.secret |= is_secret;
