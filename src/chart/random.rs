@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 
 use super::Chart;
-use crate::yaml::{Node, Scalar, Tag, Value};
+use crate::text::{HashMap, Text};
+use crate::yaml::{Node, Scalar, Step, Tag, Value};
 
 /// The text of such a value on both sides of a change, so that it never looks changed.
 pub const RANDOM: &str = "(generated)";
@@ -49,6 +50,7 @@ pub fn mark_random(node: &mut Node, again: &Node) {
     for (item, again) in node.as_list_mut().into_iter().flatten().zip(again.items()) {
         mark_random(item, again);
     }
+    let again = by_key(again);
     for entry in node.as_map_mut().into_iter().flat_map(|map| &mut map.entries) {
         match again.get(&entry.key) {
             Some(again) => mark_random(&mut entry.value, again),
@@ -66,12 +68,12 @@ pub fn copy_random(node: &mut Node, marked: &Node) {
     if marked.as_scalar().is_some() {
         return make_random(node);
     }
+    let items = marked.items().iter().enumerate();
+    let items: HashMap<_, _> = items.map(|(index, item)| (Step::item(index, item), item)).collect();
     for (index, item) in node.as_list_mut().into_iter().flatten().enumerate() {
-        let mut named = marked.items().iter().filter(|other| other.get("name") == item.get("name"));
-        let other =
-            if item.get("name").is_some() { named.next() } else { marked.items().get(index) };
-        other.inspect(|other| copy_random(item, other));
+        items.get(&Step::item(index, item)).inspect(|other| copy_random(item, other));
     }
+    let marked = by_key(marked);
     for entry in node.as_map_mut().into_iter().flat_map(|map| &mut map.entries) {
         marked.get(&entry.key).inspect(|other| copy_random(&mut entry.value, other));
     }
@@ -82,4 +84,8 @@ fn make_random(node: &mut Node) {
     node.edit_scalars(&|scalar| !scalar.unknown, &|scalar| {
         *scalar = Scalar { unknown: true, ..Scalar::new(RANDOM, Tag::Str) }
     });
+}
+
+fn by_key(map: &Node) -> HashMap<&Text, &Node> {
+    map.entries().iter().map(|entry| (&entry.key, &entry.value)).collect()
 }

@@ -19,6 +19,7 @@ pub fn hosts(given: &[String], comparison: Option<&'static Comparison>) -> Hosts
             comparison.and_then(|sides| sides.base.as_ref()).map(named_in).unwrap_or_default()
         }
         "head" => comparison.map(|sides| named_in(&sides.head)).unwrap_or_default(),
+        "none" => HashSet::default(),
         host => HashSet::from_iter(host_of(host)),
     };
     let given = given.to_vec();

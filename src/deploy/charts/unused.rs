@@ -7,6 +7,7 @@ use regex::Regex;
 
 use crate::chart::Chart;
 use crate::fleet::UnusedValue;
+use crate::limits;
 use crate::repo::{Files, path};
 use crate::text::{HashMap, HashSet, Text, nearest};
 use crate::yaml::{Dialect, Entry, Node};
@@ -95,7 +96,7 @@ impl Uses {
     }
 
     fn name(&mut self, path: Vec<Text>) {
-        for length in 0..path.len().min(crate::limits::NESTING) {
+        for length in 0..path.len().min(limits::NESTING) {
             self.named.entry(path[..length].to_vec()).or_insert(false);
         }
         self.named.insert(path, true);
@@ -128,7 +129,7 @@ impl Uses {
             keys.push(&entry.key);
             if self.covers(keys) {
                 self.search(&entry.value, keys, files, found);
-            } else if is_meant(entry, files) && found.len() < crate::limits::FAULTS_PER_OBJECT {
+            } else if is_meant(entry, files) && found.len() < limits::FAULTS_PER_OBJECT {
                 let path = keys.iter().map(Text::new).collect();
                 let near = self.near(keys);
                 found.push(UnusedValue { path, origin: entry.origin(), near, was_used: false });

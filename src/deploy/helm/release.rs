@@ -8,7 +8,7 @@ use crate::deploy::flux::{self, ArtifactTree, SOURCE_GROUP, SourceTrees};
 use crate::fleet::{Cluster, Object, Reference, Unit};
 use crate::kube::ObjectId;
 use crate::repo::Origin;
-use crate::text::{HashSet, Text};
+use crate::text::{HashMap, HashSet, Text};
 use crate::yaml::{Entry, Node, Scalar};
 
 /// One cluster on one side.
@@ -18,6 +18,8 @@ pub struct Place<'a> {
     root: Option<&'a flux::Root>,
     trees: OnceLock<SourceTrees>,
     tracks_digests: OnceLock<bool>,
+    /// By unit, what those apply whose objects are not in the catalog.
+    beside: OnceLock<HashMap<(usize, ObjectId), Node>>,
 }
 
 #[derive(Clone, Copy)]
@@ -46,7 +48,8 @@ impl Action {
 
 impl<'a> Place<'a> {
     pub fn new(side: Side<'a>, cluster: &'a Cluster, root: Option<&'a flux::Root>) -> Self {
-        Self { side, cluster, root, trees: OnceLock::new(), tracks_digests: OnceLock::new() }
+        let (trees, tracks_digests, beside) = Default::default();
+        Self { side, cluster, root, trees, tracks_digests, beside }
     }
 
     /// One without a namespace is refused, unless a tool that is not known supplies one. Of two
@@ -141,11 +144,17 @@ impl<'a> Release<'a> {
 
     /// An object of the cluster that the release is defined in.
     pub fn look_up(&self, id: &ObjectId) -> Option<&'a Node> {
-        let holder = self.holder();
-        match holder.destination().is_empty() {
-            true => self.place.cluster.catalog.get(id),
-            false => holder.render.objects.iter().find(|at| at.id == *id).map(|at| &at.node),
+        let Place { cluster, beside, .. } = self.place;
+        if self.holder().destination().is_empty() {
+            return cluster.catalog.get(id);
         }
+        let index = || {
+            let units = cluster.units.iter().enumerate().filter(|(_, at)| !at.destination().is_empty());
+            let objects = units.flat_map(|(at, unit)| unit.render.objects.iter().map(move |object| (at, object)));
+            let named = objects.filter(|(_, object)| matches!(&*object.id.group, "" | SOURCE_GROUP));
+            named.map(|(at, object)| ((at, object.id.clone()), object.node.clone())).collect()
+        };
+        beside.get_or_init(index).get(&(self.holder, id.clone()))
     }
 
     /// Whether it and all that it names read the same, files apart. This is quick.

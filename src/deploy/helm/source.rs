@@ -50,7 +50,7 @@ impl<'a> Source<'a> {
                 Self { location, origin, is_stamped: true, spec: None }
             }
             (Some(named), ..) => {
-                Self::unknown("its source is not in this repository", named, origin)
+                Self::unknown("its source is not among the objects of its cluster", named, origin)
             }
         }
     }

@@ -12,7 +12,7 @@ use crate::kustomize::BuildError;
 use crate::program::{Complaint, Failure};
 use crate::repo::Origin;
 use crate::text::Text;
-use crate::yaml::{Node, Scalar};
+use crate::yaml::{Node, Scalar, Tag};
 
 const MOST_CHARACTERS: usize = 600;
 
@@ -117,11 +117,11 @@ impl Installer<'_> {
     /// A template may quote a Secret's value in any form. Words that stay the same with other
     /// values in its place do not.
     fn shown(&self, complaint: &Complaint) -> String {
-        let is_secret = |scalar: &Scalar| scalar.secret && scalar.tag == crate::yaml::Tag::Str;
+        let is_secret = |scalar: &Scalar| scalar.secret && scalar.tag == Tag::Str;
         let mut masked = self.values().clone();
         masked.edit_scalars(&is_secret, &|scalar| scalar.unknown = true);
         masked.edit_scalars(
-            &|scalar| scalar.secret && scalar.tag == crate::yaml::Tag::Int,
+            &|scalar| scalar.secret && scalar.tag == Tag::Int,
             &|scalar| scalar.text = if scalar.text == "1" { "2" } else { "1" }.into(),
         );
         if self.values().any_scalar(&|at| at.secret) && !self.fails_alike(&masked, complaint) {

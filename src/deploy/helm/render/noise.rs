@@ -4,9 +4,10 @@ use super::complaint::calls;
 use super::install::Installer;
 use super::manifest::Manifest;
 use crate::chart::{RANDOM, copy_random, mark_random};
-use crate::deploy::charts::Take;
+use crate::deploy::charts::{Take, edits};
 use crate::deploy::unknown;
 use crate::fleet::{Object, Remark};
+use crate::kube::ObjectId;
 use crate::repo::path;
 use crate::text::{HashMap, HashSet, series};
 use crate::yaml::Node;
@@ -42,7 +43,7 @@ pub fn mark_both([old, new]: [&Installer; 2], [before, after]: [&mut Manifest; 2
     let has_varied = mark(old, before);
     let marked = by_id(&before.objects);
     let unknowns = |side: &Installer| {
-        let edits = crate::deploy::charts::edits(None, side.values()).into_iter();
+        let edits = edits(None, side.values()).into_iter();
         let is_unknown = |node: &Node| node.any_scalar(&|scalar| scalar.unknown);
         let unknown = edits.filter_map(|at| Some((at.path, at.new?.value.clone())));
         unknown.filter(|(_, value)| is_unknown(value)).collect::<Vec<_>>()
@@ -92,9 +93,12 @@ fn doubt(node: &mut Node, old: Option<&Node>) -> bool {
         return false;
     }
     match old.filter(|old| old.as_map().is_some()).zip(node.as_map_mut()) {
-        Some((old, map)) => map.entries.iter_mut().for_each(|entry| {
-            doubt(&mut entry.value, old.get(&entry.key));
-        }),
+        Some((old, map)) => {
+            let old: HashMap<_, _> = old.entries().iter().map(|at| (&at.key, &at.value)).collect();
+            for entry in &mut map.entries {
+                doubt(&mut entry.value, old.get(&entry.key).copied());
+            }
+        }
         None => unknown::mark(node, &|_| true),
     }
     true
@@ -114,6 +118,6 @@ fn mark_whole(object: &mut Object, ordinal: usize) {
     }
 }
 
-pub fn by_id(objects: &[Object]) -> HashMap<&crate::kube::ObjectId, &Object> {
+pub fn by_id(objects: &[Object]) -> HashMap<&ObjectId, &Object> {
     objects.iter().map(|object| (&object.id, object)).collect()
 }

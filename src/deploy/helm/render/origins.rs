@@ -7,7 +7,7 @@ use crate::deploy::helm::recipe::{EDITING_FIELDS, Recipe};
 use crate::kube::ObjectId;
 use crate::repo::{File, Origin, Tree, path};
 use crate::text::{HashMap, Text};
-use crate::yaml::{Entry, Node, Value};
+use crate::yaml::{Entry, Node, Step, Value};
 
 /// What differs between two recipes.
 pub struct Causes<'a> {
@@ -58,8 +58,13 @@ impl<'a> Causes<'a> {
 
     /// The likeliest line, where nothing more is known.
     pub fn main(&self) -> Origin {
-        let edit = self.edits.first().filter(|_| self.old.is_some()).map(Edit::origin);
-        self.other.or(edit).filter(|origin| !origin.is_none()).unwrap_or(self.new.source.origin)
+        let (home, release) = (self.new.source.origin, self.new.release.object.origin());
+        let edit = match self.old {
+            Some(_) => self.edits.first().map(Edit::origin),
+            // A source in another file is most likely shared, and says nothing of this release.
+            None => (home.file != release.file).then_some(release),
+        };
+        self.other.or(edit).filter(|origin| !origin.is_none()).unwrap_or(home)
     }
 
     /// A line of a template, if the chart is in the repository and may be at fault.
@@ -110,46 +115,37 @@ impl<'a> Causes<'a> {
         probes: &[Option<&Node>],
         fallback: Origin,
     ) -> Option<Origin> {
-        let differs = old != Some(node);
+        let home = self.new.source.origin;
+        if old == Some(node) {
+            repoint(node, home, fallback);
+            return None;
+        }
         let undoes = |probe: &Option<&Node>| *probe == old;
         let alters = |probe: &Option<&Node>| probe.is_some_and(|probe| probe != node);
-        let edit =
-            differs.then(|| probes.iter().position(undoes).or(probes.iter().position(alters)));
-        let edit = edit.flatten();
-        let written = differs.then(|| self.find(key, node, edit)).flatten();
+        let edit = probes.iter().position(undoes).or(probes.iter().position(alters));
+        let written = self.find(key, node, edit);
+
+        let (before, probes) = (children(old), Vec::from_iter(probes.iter().map(|at| children(*at))));
         let mut inner = None;
-        let mut descend =
-            |key: &str, child: &mut Node, step: &dyn for<'n> Fn(&'n Node) -> Option<&'n Node>| {
-                let probes: Vec<_> =
-                    probes.iter().filter(|_| differs).map(|at| at.and_then(step)).collect();
-                let found = self.stamp_node(key, child, old.and_then(step), &probes, fallback);
-                inner = inner.or(found);
-            };
+        let mut descend = |step: Step, key: &str, child: &mut Node| {
+            let probes: Vec<_> = probes.iter().map(|probe| probe.get(&step).copied()).collect();
+            let old = before.get(&step).copied();
+            inner = inner.or(self.stamp_node(key, child, old, &probes, fallback));
+        };
         for (index, item) in node.as_list_mut().into_iter().flatten().enumerate() {
-            let name = item.get("name").cloned();
-            descend("", item, &|list| {
-                let at = list.items().get(index);
-                let is_namesake = |other: &&Node| other.get("name") == name.as_ref();
-                at.filter(is_namesake).or_else(|| list.items().iter().take(256).find(is_namesake))
-            });
+            descend(Step::item(index, item), "", item);
         }
-        let home = self.new.source.origin;
         for entry in node.as_map_mut().into_iter().flat_map(|map| &mut map.entries) {
-            let key = entry.key.clone();
-            let is_charts = entry.key_origin == home;
-            if !entry.value.origin.is_none() {
-                descend(&key, &mut entry.value, &|map| map.get(&key));
-            }
-            if is_charts {
-                entry.key_origin = entry.value.origin.or(fallback);
+            descend(Step::Key(entry.key.clone()), &entry.key, &mut entry.value);
+            if entry.key_origin == home {
+                entry.key_origin = entry.value.origin;
             }
         }
         if node.origin == home {
-            let edited = edit.map(|at| self.edits[at].origin());
             let own = if old.is_none() { written.or(inner) } else { inner.or(written) };
-            node.origin = own.or(edited).unwrap_or(fallback).or(fallback);
+            node.origin = own.or(edit.map(|at| self.edits[at].origin())).unwrap_or(fallback).or(fallback);
         }
-        differs.then_some(node.origin)
+        Some(node.origin)
     }
 
     /// Where the values hold this very scalar, or this key.
@@ -176,6 +172,26 @@ impl<'a> Causes<'a> {
         places.extend((places.len() < MOST_PLACES).then_some(Written { edit, key: of, origin }));
         node.items().iter().for_each(|item| self.index(edit, key, item.origin, item));
         node.entries().iter().for_each(|at| self.index(edit, &at.key, at.origin(), &at.value));
+    }
+}
+
+fn children(node: Option<&Node>) -> HashMap<Step, &Node> {
+    let items = node.iter().flat_map(|list| list.items().iter().enumerate());
+    let entries = node.iter().flat_map(|map| map.entries());
+    let items = items.map(|(index, item)| (Step::item(index, item), item));
+    items.chain(entries.map(|entry| (Step::Key(entry.key.clone()), &entry.value))).collect()
+}
+
+fn repoint(node: &mut Node, from: Origin, to: Origin) {
+    if from == to {
+        return;
+    }
+    let swap = |origin: Origin| if origin == from { to } else { origin };
+    node.origin = swap(node.origin);
+    node.as_list_mut().into_iter().flatten().for_each(|item| repoint(item, from, to));
+    for entry in node.as_map_mut().into_iter().flat_map(|map| &mut map.entries) {
+        entry.key_origin = swap(entry.key_origin);
+        repoint(&mut entry.value, from, to);
     }
 }
 
