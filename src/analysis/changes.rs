@@ -49,6 +49,11 @@ fn of_unit(cluster: &Cluster, plan: &UnitPlan, diff: Option<&Secrets>) -> Vec<Ch
     };
     let applied = |apply, block| Some(with_diff(apply, of_apply(plan, apply, block)?));
     let forced = plan.forced().map(|forced| with_diff(forced.apply, of_force(plan, forced)));
+    let uninstalled = plan.uninstall().into_iter().flat_map(|uninstall| {
+        let action = if uninstall.returns { Action::Recreate } else { Action::Delete };
+        let cause = "a refused upgrade uninstalls it";
+        uninstall.deleted.into_iter().map(move |at| with_diff(at, (action, Some(cause.into()))))
+    });
     let removed = plan.removals.iter().filter_map(|at| Some(change(&at.id, of_removal(plan, at)?)));
     // Where the new definition gets nowhere, what the old one applies is what stays.
     let is_last = |early: &&EarlyRun| plan.block.is_some() || matches!(early.lag, Lag::Blocked(_));
@@ -56,7 +61,7 @@ fn of_unit(cluster: &Cluster, plan: &UnitPlan, diff: Option<&Secrets>) -> Vec<Ch
     let early = early.flat_map(|early| &early.applies).filter_map(|apply| applied(apply, None));
     let own = plan.applies.iter().filter_map(|apply| applied(apply, plan.block));
     let mut seen = HashSet::default();
-    let all = forced.chain(removed).chain(early).chain(own);
+    let all = forced.chain(uninstalled).chain(removed).chain(early).chain(own);
     let mut changes: Vec<Change> =
         all.filter(|change| seen.insert(change.object.clone())).collect();
     if let Some(block @ (Block::BuildFails | Block::Encrypted(_))) = plan.block {
@@ -116,6 +121,9 @@ fn of_removal(plan: &UnitPlan, removal: &Removal) -> Option<ActionAndCause> {
         }
         (Fate::Deleted, _) => return Some((Action::Delete, None)),
         (Fate::Stranded { to }, _) => (Action::Delete, format!("{} does not apply it", to.name)),
+        (Fate::Remade, _) if let Some(reinstall) = &plan.unit.reinstall => {
+            (Action::Recreate, format!("the {} changes", reinstall.what))
+        }
         (Fate::Remade, _) => (Action::Recreate, "pruned under the old spec".to_owned()),
         (Fate::Races { to, odds: Odds::Open }, _) => {
             (Action::Recreate, format!("unless {} adopts it first", to.name))

@@ -1,5 +1,4 @@
 //! `kcheck build --flux` and `--argo`: what a deployer would apply for one unit.
-//! one `HelmRelease/NAMESPACE/NAME`.
 
 use super::{Error, Status, output};
 use crate::analysis::{self, Options, Wanted};
@@ -60,6 +59,7 @@ fn choose<'a>(fleet: &'a Fleet, option: &str, name: &str) -> Result<&'a Unit, Er
                 format!("Did you mean `{near}`?")
             });
             let noun = if option == "--flux " { "a Kustomization" } else { "an Application" };
+            let noun = if name.starts_with("HelmRelease/") { "the release" } else { noun };
             Err(Error(format!("no cluster has {noun} `{name}`. {hint}")))
         }
         [(_, first), rest @ ..] if rest.iter().any(|(_, unit)| unit.name != first.name) => {

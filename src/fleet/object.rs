@@ -75,6 +75,15 @@ impl Object {
         }
     }
 
+    /// Whether the two differ in their metadata at most.
+    pub fn has_body_of(&self, other: &Self) -> bool {
+        let is_in = |ours: &Self, theirs: &Self| {
+            let mut fields = ours.node.entries().iter().filter(|field| field.key != "metadata");
+            fields.all(|field| theirs.node.get(&field.key) == Some(&field.value))
+        };
+        is_in(self, other) && is_in(other, self)
+    }
+
     /// The line that names it.
     pub fn origin(&self) -> Origin {
         self.node.origin_at(&["metadata", "name"]).unwrap_or(self.node.origin)

@@ -20,6 +20,7 @@ mod servers;
 mod stale;
 mod stateful;
 mod supply;
+mod uninstall;
 mod waves;
 
 pub use absence::{Absence, Grounds, Search};
@@ -36,6 +37,7 @@ pub use servers::Schemas;
 pub use stale::Doubt;
 pub use stateful::Stateful;
 pub use supply::Supply;
+pub use uninstall::Uninstall;
 
 use rayon::prelude::*;
 

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use aho_corasick::AhoCorasick;
-use base64::prelude::{BASE64_STANDARD, Engine};
 
 use crate::fleet::{Object, SecretText};
+use crate::go;
 use crate::repo::Origin;
 use crate::text::Text;
 use crate::yaml::{Node, Scalar, Tag};
@@ -56,5 +56,5 @@ fn mark(objects: &mut [Object], secrets: &BTreeSet<Text>) {
 }
 
 fn decoded(text: &str) -> Option<String> {
-    String::from_utf8(BASE64_STANDARD.decode(text).ok()?).ok()
+    String::from_utf8(go::decode_base64(text)?).ok()
 }

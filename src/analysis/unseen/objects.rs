@@ -24,7 +24,9 @@ pub(super) fn unseen(Subject { plan, lines, .. }: &Subject) -> Vec<Unseen> {
                 subject: apply.id.in_words(),
                 ..Unseen::of(cluster.head, unit.unit, origin, reason)
             };
-            if let Some(reason) = unjudged(apply) {
+            // Metadata needs no schema, and a new version of a chart relabels all that it renders.
+            let is_relabelled = || apply.old.is_some_and(|old| old.has_body_of(apply.object));
+            if let Some(reason) = unjudged(apply).filter(|_| !is_relabelled()) {
                 let origin = edit_of(lines, apply);
                 let is_first =
                     schemaless.insert((origin.file, &unit.unit.name, cluster.head.name()));

@@ -32,9 +32,8 @@ impl Neighbours {
     pub fn of(base: &Cluster, head: &Cluster, releases: &[Pair]) -> Self {
         let old = objects(edited(base, head).chain(releases.iter().flat_map(|(old, _)| old)));
         let new = objects(edited(head, base).chain(releases.iter().flat_map(|(_, new)| new)));
-        let is_edited = |object: &&&Object| {
-            old.get(&object.id).is_none_or(|old| differs_below_metadata(old, object))
-        };
+        let is_edited =
+            |object: &&&Object| old.get(&object.id).is_none_or(|old| !old.has_body_of(object));
         let mut groups: HashSet<Text> =
             new.values().filter(is_edited).map(|at| at.id.group.clone()).collect();
         groups.retain(|group| !kube::is_built_in(group) && !group.ends_with(".toolkit.fluxcd.io"));
@@ -67,11 +66,6 @@ fn edited<'a>(ours: &'a Cluster, theirs: &Cluster) -> impl Iterator<Item = &'a U
 
 fn objects<'a>(units: impl Iterator<Item = &'a Unit>) -> Objects<'a> {
     units.flat_map(|unit| &unit.render.objects).map(|object| (&object.id, object)).collect()
-}
-
-fn differs_below_metadata(old: &Object, new: &Object) -> bool {
-    let mut fields = new.node.entries().iter().filter(|field| field.key != "metadata");
-    fields.any(|field| old.node.get(&field.key) != Some(&field.value))
 }
 
 fn only_in(ours: &Objects, theirs: &Objects, kinds: &[&str]) -> HashSet<(Text, Text)> {

@@ -149,9 +149,12 @@ impl<'a> Release<'a> {
             return cluster.catalog.get(id);
         }
         let index = || {
-            let units = cluster.units.iter().enumerate().filter(|(_, at)| !at.destination().is_empty());
-            let objects = units.flat_map(|(at, unit)| unit.render.objects.iter().map(move |object| (at, object)));
-            let named = objects.filter(|(_, object)| matches!(&*object.id.group, "" | SOURCE_GROUP));
+            let units =
+                cluster.units.iter().enumerate().filter(|(_, at)| !at.destination().is_empty());
+            let objects = units
+                .flat_map(|(at, unit)| unit.render.objects.iter().map(move |object| (at, object)));
+            let named =
+                objects.filter(|(_, object)| matches!(&*object.id.group, "" | SOURCE_GROUP));
             named.map(|(at, object)| ((at, object.id.clone()), object.node.clone())).collect()
         };
         beside.get_or_init(index).get(&(self.holder, id.clone()))

@@ -10,7 +10,7 @@ pub static WORDS: Words = Words {
     kind: "HelmRelease",
     noun: "HelmRelease",
     actor: "Helm",
-    build_option: "--enable-helm --flux ",
+    build_option: "--flux ",
     will: "Helm will",
     will_once_resumed: "Once the HelmRelease is resumed, Helm will",
     will_if_it_prunes: "Helm will",

@@ -28,7 +28,7 @@ fn draft(reached: Reached) -> Option<Draft> {
     left.retain(|apply| !updated.contains(&apply.id));
     let first = left.first()?.object;
     let verb =
-        if first.marks.skip.is_some() { "skips" } else { "may only create, and not update," };
+        if !first.marks.is_created_once { "skips" } else { "may only create, and not update," };
     let message = format!(
         "The chart of {} changes {}, but the release {verb} what is under `crds/`. Fields that only \
          the new version has are then dropped or refused.",

@@ -1,6 +1,5 @@
 //! An immutable change without force: reconciliation stops.
 
-use super::upgrade_uninstall::uninstalls;
 use crate::kube::{Answer, FaultKind};
 use crate::plan::Effect;
 use crate::rules::spec::Refusal;
@@ -8,7 +7,7 @@ use crate::rules::wording::MOVE_DATA;
 use crate::rules::{Draft, Subject};
 
 pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
-    let units = subject.units().filter(|reached| uninstalls(*reached).is_none());
+    let units = subject.units().filter(|reached| reached.uninstall().is_none());
     let applies =
         units.flat_map(|reached| reached.plan.applies.iter().map(move |at| (reached, at)));
     let refused = applies.filter(|(_, apply)| {

@@ -102,8 +102,11 @@ fn a_dependency_in_the_repository_is_part_of_the_chart() {
 fn a_release_in_a_folder_that_no_cluster_is_known_for_is_rendered_too() {
     let charts = tempfile::tempdir().unwrap();
     package(charts.path());
-    let base = wiki().published("url: 'https://charts.example.com'").without("clusters/prod/flux-system");
-    let base = base.moving("clusters/prod", "app").with("app/kustomization.yaml", "resources: [wiki.yaml]");
+    let base =
+        wiki().published("url: 'https://charts.example.com'").without("clusters/prod/flux-system");
+    let base = base
+        .moving("clusters/prod", "app")
+        .with("app/kustomization.yaml", "resources: [wiki.yaml]");
     let head = base.clone().replacing("app/wiki.yaml", "1.4.0", "2.0.0");
     let words = format!("--format json --enable-helm --charts {}", charts.path().display());
     Report::of(head.run(Some(&base), &words)).finds(&["prune-stateful error app/wiki.yaml:11"]);

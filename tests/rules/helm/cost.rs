@@ -120,3 +120,9 @@ fn what_git_proves_takes_no_helm() {
         .change(|tree| tree.replacing("clusters/prod/values.yaml", "values.yaml", "values.yml"));
     report.finds(&["chart-failed error clusters/prod/wiki.yaml:19"]).says("`values.yml`");
 }
+
+#[test]
+fn build_knows_a_release_and_asks_for_leave() {
+    let output = wiki().run(None, "build --flux HelmRelease/shop/wiki");
+    assert!(String::from_utf8_lossy(&output.stderr).contains("pass --enable-helm"), "{output:?}");
+}

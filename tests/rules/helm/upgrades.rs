@@ -144,3 +144,29 @@ fn what_only_server_side_apply_refuses_is_an_error_only_where_that_is_known() {
         .upgrade(edit)
         .finds(&["malformed-spec error"]);
 }
+
+#[test]
+#[ignore = "needs helm"]
+fn an_uninstall_is_in_the_plan_and_spares_what_the_head_keeps() {
+    let remedy = "upgrade: {remediation: {retries: 1, strategy: uninstall}}";
+    let edit = |tree: Tree| {
+        tree.replacing("charts/wiki/templates/deployment.yaml", "app: wiki", "app: docs")
+    };
+    let edit = move |tree: Tree| edit(edit(tree)).bumped();
+    let base = wiki().spec(remedy);
+    let report = base.upgrade(edit).finds(&["upgrade-uninstall error"]);
+    report.plans(&["recreate Deployment/shop/wiki", "recreate PersistentVolumeClaim/shop/wiki"]);
+    base.upgrade(|tree| edit(tree).replacing(CLAIM, "metadata:\n", KEPT))
+        .finds(&["upgrade-uninstall warning"]);
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn a_crd_that_may_not_be_updated_proves_nothing() {
+    let space = "apiVersion: wiki.example.com/v1\nkind: Space\nmetadata: {name: a, namespace: shop}\ntitle: a\n";
+    let base = wiki().with("clusters/prod/space.yaml", space);
+    let edit =
+        |tree: Tree| tree.replacing("charts/wiki/crds/spaces.yaml", "title:", "name:").bumped();
+    base.upgrade(edit).finds(&["crd-not-upgraded warning"]);
+    assert!(base.spec("upgrade: {crds: CreateReplace}").upgrade(edit).has("malformed-spec error"));
+}

@@ -120,10 +120,9 @@ impl Installer<'_> {
         let is_secret = |scalar: &Scalar| scalar.secret && scalar.tag == Tag::Str;
         let mut masked = self.values().clone();
         masked.edit_scalars(&is_secret, &|scalar| scalar.unknown = true);
-        masked.edit_scalars(
-            &|scalar| scalar.secret && scalar.tag == Tag::Int,
-            &|scalar| scalar.text = if scalar.text == "1" { "2" } else { "1" }.into(),
-        );
+        masked.edit_scalars(&|scalar| scalar.secret && scalar.tag == Tag::Int, &|scalar| {
+            scalar.text = if scalar.text == "1" { "2" } else { "1" }.into()
+        });
         if self.values().any_scalar(&|at| at.secret) && !self.fails_alike(&masked, complaint) {
             let place =
                 places(&complaint.text).next().map(|(name, line)| format!(" at {name}:{line}"));

@@ -125,7 +125,8 @@ impl<'a> Causes<'a> {
         let edit = probes.iter().position(undoes).or(probes.iter().position(alters));
         let written = self.find(key, node, edit);
 
-        let (before, probes) = (children(old), Vec::from_iter(probes.iter().map(|at| children(*at))));
+        let (before, probes) =
+            (children(old), Vec::from_iter(probes.iter().map(|at| children(*at))));
         let mut inner = None;
         let mut descend = |step: Step, key: &str, child: &mut Node| {
             let probes: Vec<_> = probes.iter().map(|probe| probe.get(&step).copied()).collect();
@@ -143,7 +144,8 @@ impl<'a> Causes<'a> {
         }
         if node.origin == home {
             let own = if old.is_none() { written.or(inner) } else { inner.or(written) };
-            node.origin = own.or(edit.map(|at| self.edits[at].origin())).unwrap_or(fallback).or(fallback);
+            node.origin =
+                own.or(edit.map(|at| self.edits[at].origin())).unwrap_or(fallback).or(fallback);
         }
         Some(node.origin)
     }

@@ -104,6 +104,7 @@ pub fn upgrade<'a>(
     let unused = unused(Some(&old_side), &new_side, &after);
     noise::mark_both([&old_side, &new_side], [&mut before, &mut after]);
     let doubt = noise::doubt_lookups(&new_side, &before, &mut after);
+    leave_old_crds(&before, &mut after);
     if may_draw_finding(&before, &after, server) {
         causes.probes = probe(&new_side, &causes);
     }
@@ -157,6 +158,16 @@ fn settle_both<'a>(
         settle(Installer { server: server.clone(), tells_of_upgrade, ..side.clone() })
     };
     rayon::join(|| again(old), || again(new))
+}
+
+/// A changed CRD that the release may only create is not known to be what the cluster then has.
+fn leave_old_crds(before: &Manifest, after: &mut Manifest) {
+    let before = noise::by_id(&before.objects);
+    for crd in after.objects.iter_mut().filter(|object| object.marks.is_created_once) {
+        if before.get(&crd.id).is_some_and(|old| !old.has_body_of(crd)) {
+            crd.marks.skip = Some(Origin::NONE);
+        }
+    }
 }
 
 /// The head without each edit in turn, if there is a choice of what to blame.
