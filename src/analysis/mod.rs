@@ -13,6 +13,7 @@ mod tests;
 mod unseen;
 mod versions;
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use self::locate::Locator;
@@ -25,12 +26,12 @@ use crate::fleet::{Cluster, Fleet, Unit};
 use crate::kube::ObjectId;
 use crate::kube::{Crds, Precedents};
 use crate::kustomize::Documents;
-use crate::outcome::{Coverage, Outcome, UnitName};
+use crate::outcome::{Coverage, Location, NotChecked, Outcome, UnitName};
 use crate::plan::{Plan, Request, Schemas, Stateful};
 use crate::repo::{Comparison, File, LineChanges, Snapshot, Tree};
 use crate::rules::Subject;
 use crate::secret::Secrets;
-use crate::text::Text;
+use crate::text::{HashSet, Text};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -101,7 +102,7 @@ pub fn analyse(
     unseen.retain(|finding| !options.fleet.excludes(finding.location.path()));
     let mut not_checked = not_checked::list(&plan, &findings, &unseen, &locator);
     findings.extend(unseen);
-    not_checked.retain(|gap| !options.fleet.excludes(gap.location.path()));
+    drop_excluded(&mut not_checked, &plan, &locator, &options.fleet);
     let outcome = Outcome {
         findings,
         changes: changes::list(&plan, options.diff.then_some(&secrets)),
@@ -121,6 +122,23 @@ pub fn head_fleet(
     releases: Wanted,
 ) -> Result<Fleet, Error> {
     Ok(deploy::head_fleet(snapshot, documents, options, releases)?)
+}
+
+/// The line that defines a unit stands for what the change does to it, so a gap there stays.
+fn drop_excluded(
+    gaps: &mut Vec<NotChecked>,
+    plan: &Plan,
+    locator: &Locator,
+    options: &deploy::Options,
+) {
+    let start = |at: &Location| (at.file.id, at.range.start);
+    let definitions: LazyCell<HashSet<_>, _> = LazyCell::new(|| {
+        let reached = plan.units().filter(|(_, at)| plan.base.is_some() && at.unit.is_deployed());
+        reached.filter_map(|(_, at)| Some(start(&locator.in_head(at.unit.origin)?))).collect()
+    });
+    gaps.retain(|NotChecked { location, .. }| {
+        !options.excludes(location.path()) || definitions.contains(&start(location))
+    });
 }
 
 fn read_crds(documents: &Documents, files: &[Arc<File>]) -> Result<Arc<Crds>, Error> {

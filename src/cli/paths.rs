@@ -74,7 +74,7 @@ impl Paths<'_> {
     pub fn crds(&self, given: &Path) -> Result<Vec<Arc<File>>, Error> {
         let head = &self.comparison.head;
         if let Some(Located::File(path) | Located::Folder(path)) = self.in_head(given) {
-            return manifests(head, &path).map_err(|reason| Error(format!("--crds: {reason}")));
+            return manifests(head, &path).map_err(|Error(why)| Error(format!("--crds: {why}")));
         }
         let failed = |reason: String| Error(format!("--crds: {} {reason}", given.display()));
         let mut found: Vec<PathBuf> = Vec::new();
@@ -102,12 +102,12 @@ impl Paths<'_> {
 const NO_MANIFESTS: &str = "holds no .yaml, .yml or .json file";
 
 /// The file at `path`, or the manifests below it.
-pub fn manifests(head: &Snapshot, path: &str) -> Result<Vec<Arc<File>>, String> {
-    let read = |path: &str| head.read(path).map_err(|error| format!("{path} {error}"));
+pub fn manifests(head: &Snapshot, path: &str) -> Result<Vec<Arc<File>>, Error> {
+    let read = |path: &str| head.read(path).map_err(|error| Error(format!("{path} {error}")));
     let Ok(Located::Folder(folder)) = head.locate(path) else { return Ok(vec![read(path)?]) };
     let below = head.paths_under(&folder).iter().filter(|path| is_manifest(path));
     match below.map(|path| read(path)).collect::<Result<Vec<_>, _>>()? {
-        files if files.is_empty() => Err(format!("{} {NO_MANIFESTS}", path::display(path))),
+        files if files.is_empty() => Err(Error(format!("{} {NO_MANIFESTS}", path::display(path)))),
         files => Ok(files),
     }
 }

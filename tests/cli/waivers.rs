@@ -221,6 +221,15 @@ fn excluding_the_generated_folder_hides_no_removal() {
 }
 
 #[test]
+fn excluding_the_generated_folder_hides_no_gap_in_the_root() {
+    let repo = Repo::fleet();
+    repo.write("clusters/prod/bad.yaml", account("Not_A_Name"));
+    repo.write(".kcheck.yaml", "exclude: ['**/flux-system']").commit("Exclude");
+    let report = repo.write("clusters/prod/a.yaml", account("a")).json("--base HEAD");
+    assert_eq!(each(&report["not_checked"], "file"), ["clusters/prod/flux-system/gotk-sync.yaml"]);
+}
+
+#[test]
 fn an_edit_of_the_config_says_what_it_silences() {
     let waiver = "waivers: [{rule: empty-ports, path: apps, reason: Soon.}]";
     for config in

@@ -109,7 +109,7 @@ impl Config {
             "crds" => {
                 let files = |node: &Node| {
                     let files = paths::manifests(head, &relative_path(node)?);
-                    files.map_err(|reason| Fault::at(node, format!("{reason}.")))
+                    files.map_err(|Error(reason)| Fault::at(node, format!("{reason}.")))
                 };
                 options.crds = list(value, files)?.concat();
             }
