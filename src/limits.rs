@@ -77,6 +77,9 @@ pub const UNIT_DEPTH: usize = 64;
 /// Walks of one cluster in search of sources and variables that later units supply.
 pub const CLUSTER_WALKS: usize = 8;
 
+/// The inputs of a ResourceSet under `Permute`, times its providers.
+pub const PERMUTED_VALUES: usize = 200_000;
+
 /// The new clusters that are compared with one whose folder is gone, to see whether it has moved.
 pub const MOVE_CANDIDATES: usize = 64;
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{Deployer, Side, argo, flux, walk};
+use super::{Deployer, Side, argo, flux, operator, walk};
 use crate::fleet::{Cluster, Definition, EntryPoint, Omission, Remark, Unit};
 use crate::kustomize::Documents;
 use crate::repo::{Comparison, File};
@@ -65,6 +65,7 @@ pub(super) fn load(side: Side, starts: &[Start]) -> Vec<Cluster> {
             let mut deployers: Vec<Box<dyn Deployer>> = Vec::new();
             if let Some(root) = &start.flux {
                 deployers.push(Box::new(flux::Controller::new(&builders, root)));
+                deployers.push(Box::new(operator::Controller(side)));
             }
             if let Some(renderer) = &renderer {
                 deployers.push(Box::new(argo::Controller { renderer, start }));

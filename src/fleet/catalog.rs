@@ -1,6 +1,8 @@
 //! The objects of a cluster that deployers look up while they reconcile.
 
-use crate::kube::ObjectId;
+use std::sync::Arc;
+
+use crate::kube::{Crds, ObjectId};
 use crate::text::HashMap;
 use crate::yaml::Node;
 
@@ -9,7 +11,7 @@ use crate::yaml::Node;
 pub struct Catalog {
     objects: HashMap<ObjectId, Node>,
     /// A deployer's description of its own kinds, for where their CRDs are not in git.
-    pub described: Vec<std::sync::Arc<crate::kube::Crds>>,
+    pub described: Vec<Arc<Crds>>,
     /// Something in the cluster makes further units, which are not known.
     pub hides_units: bool,
 }
@@ -17,6 +19,22 @@ pub struct Catalog {
 impl Catalog {
     pub fn insert(&mut self, id: ObjectId, object: &Node) {
         self.objects.insert(id, object.clone());
+    }
+
+    pub fn describe(&mut self, kinds: &Arc<Crds>) {
+        if !self.described.iter().any(|known| Arc::ptr_eq(known, kinds)) {
+            self.described.push(Arc::clone(kinds));
+        }
+    }
+
+    pub fn remove(&mut self, id: &ObjectId) {
+        self.objects.remove(id);
+    }
+
+    /// Adds an object to the list under `id`.
+    pub fn append(&mut self, id: ObjectId, object: &Node) {
+        let list = self.objects.entry(id).or_insert_with(|| Node::list(Vec::new(), object.origin));
+        list.as_list_mut().into_iter().for_each(|items| items.push(object.clone()));
     }
 
     pub fn get(&self, id: &ObjectId) -> Option<&Node> {

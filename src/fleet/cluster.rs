@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::{Catalog, Object, Omission, Unit};
+use super::{Catalog, Object, Omission, Reference, Unit};
 use crate::kube::{ObjectId, Version};
 use crate::repo::{Origin, path};
 use crate::text::{HashMap, HashSet, Text};
@@ -62,6 +62,10 @@ pub struct EntryPoint {
     pub is_inferred: bool,
     /// The root's source, which exists before anything is applied.
     pub source: Option<ObjectId>,
+    /// Where it is told to refuse a source in another namespace than its user's.
+    pub confines_sources: Option<Origin>,
+    /// Copies of its declaration in the folders of other clusters, which still point at this one.
+    pub copies: Vec<Origin>,
     /// Says that it follows another branch than the rest, or a fixed revision.
     pub other_revision: Option<Remark>,
 }
@@ -139,7 +143,17 @@ impl EntryPoint {
     /// One that is declared nowhere.
     pub fn new(folder: Text) -> Self {
         let (former_folder, declaration, is_inferred, source, other_revision) = Default::default();
-        Self { folder, former_folder, declaration, is_inferred, source, other_revision }
+        let (confines_sources, copies) = Default::default();
+        Self {
+            folder,
+            former_folder,
+            declaration,
+            is_inferred,
+            source,
+            confines_sources,
+            copies,
+            other_revision,
+        }
     }
 
     fn identities(&self) -> impl Iterator<Item = Identity> {
@@ -186,6 +200,15 @@ impl Cluster {
     /// The folder of its entry point, as people write it.
     pub fn name(&self) -> Option<&str> {
         self.entry.as_ref().map(|entry| path::display(&entry.folder))
+    }
+
+    /// The setting by which `user` may not read from `source`, if there is one.
+    pub fn refuses(&self, user: &ObjectId, source: &Reference) -> Option<Origin> {
+        self.entry.as_ref()?.confines_sources.filter(|_| {
+            !source.is_unknown
+                && source.id.namespace != user.namespace
+                && !user.namespace.contains("${")
+        })
     }
 
     pub fn index_of(&self, name: &str) -> Option<usize> {

@@ -12,6 +12,8 @@ pub struct Object {
     pub marks: Marks,
     /// The fields, without list steps, whose live values are sent in the place of its own.
     pub ignored: Vec<FieldPath>,
+    /// The fields that are set when it is created and never updated, each with where that is asked.
+    pub set_once: Vec<(FieldPath, Origin)>,
     /// Its name without the content hash, if it has one.
     pub unhashed_name: Option<Text>,
     /// A generator made it from files.
@@ -67,6 +69,7 @@ impl Object {
             node,
             marks,
             ignored: Vec::new(),
+            set_once: Vec::new(),
             unhashed_name,
             is_generated,
             patches,

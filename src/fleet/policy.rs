@@ -34,6 +34,8 @@ pub struct Policy {
     pub is_package: bool,
     /// It creates the namespace that it is set to, if that is absent.
     pub creates_namespace: bool,
+    /// Its removal is reported as that of its definition, whatever goes with it.
+    pub is_removed_as_one: bool,
     pub on_refusal: OnRefusal,
     pub guards: &'static [Guard],
     /// The name of the files that keep other files out of its sight.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::config::{Image, Kustomization, Patch, Reader, Setting};
+use super::config::{Image, Kustomization, Patch, Reader, Selector, Setting};
 use super::context::{Context, Shared};
 use super::error::Result;
 use super::fields::Specs;
@@ -17,6 +17,17 @@ use crate::yaml::{Node, Source};
 /// The objects in a text, with lists unwrapped.
 pub fn objects_in(source: &Source<'_>) -> Result<Arc<[Node]>> {
     Manifests::parse(source).map(|manifests| manifests.objects)
+}
+
+/// The indexes of the objects that a `target`, shaped like that of a patch, selects.
+pub fn select<'a>(target: &Node, objects: impl Iterator<Item = &'a Node>) -> Vec<usize> {
+    let Ok(selector) = Reader::default().read::<Selector>(target) else { return Vec::new() };
+    let is_selected = |object: &Node| {
+        let mut alone = Resources::default();
+        alone.push(Resource::new(object.clone()), Origin::NONE).is_ok()
+            && selector.select(&alone).is_ok_and(|places| !places.is_empty())
+    };
+    objects.enumerate().filter(|(_, object)| is_selected(object)).map(|(index, _)| index).collect()
 }
 
 /// Each stage is a map with inline `patches`, `images` or both. The objects keep their order.

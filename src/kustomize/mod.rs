@@ -37,7 +37,7 @@ pub use builder::{Builder, Options};
 pub use built::{AppliedPatch, Build, Built};
 pub use config::Edits;
 pub use documents::Documents;
-pub use edit::{edit_objects, objects_in, patch_objects};
+pub use edit::{edit_objects, objects_in, patch_objects, select};
 pub use error::{BuildError, ErrorKind};
 pub use external::helm::HelmOptions;
 pub use file_names::{FILE_NAMES, is_kustomization, kustomization_in};

@@ -35,6 +35,8 @@ pub struct Search<'p, 'a> {
     deleted: HashMap<&'p ObjectId, (&'a Unit, &'a Object)>,
     /// The HelmReleases of the base and of the head.
     releases: [OnceCell<HashSet<&'a ObjectId>>; 2],
+    /// All objects of the base and of the head.
+    objects: [OnceCell<HashMap<&'a ObjectId, (&'a Unit, &'a Object)>>; 2],
     known: OnceCell<Known<'a>>,
 }
 
@@ -51,8 +53,8 @@ impl<'p, 'a> Search<'p, 'a> {
     pub fn new(plan: &'p ClusterPlan<'a>) -> Self {
         let local = plan.units.iter().filter(|unit| unit.unit.target.is_empty());
         let deleted = local.flat_map(|at| at.deleted().map(|(id, object)| (id, (at.unit, object))));
-        let (releases, known) = Default::default();
-        Self { plan, deleted: deleted.collect(), releases, known }
+        let (releases, objects, known) = Default::default();
+        Self { plan, deleted: deleted.collect(), releases, objects, known }
     }
 
     /// The unit that deletes an object, if one does.
@@ -86,10 +88,23 @@ impl<'p, 'a> Search<'p, 'a> {
         let entry = self.plan.head.entry.as_ref();
         let entry = entry.filter(|entry| entry.source.as_ref() != Some(&wanted.id))?;
         let is_in = |cluster: &Cluster, _| cluster.catalog.get(&wanted.id).is_some();
-        self.judge(wanted, is_in, |known, hiding| {
+        let absence = self.judge(wanted, is_in, |known, hiding| {
             let grounds = Grounds::Resembles(known.resembling(&wanted.id)?);
             Some(Absence { grounds, is_certain: hiding.is_none() && !entry.is_inferred })
-        })
+        });
+        absence.or_else(|| (!is_in(self.plan.head, 1)).then(|| self.no_longer_made(&wanted.id))?)
+    }
+
+    /// A source that another object makes is deleted with that, or when it is no longer asked for.
+    fn no_longer_made(&self, source: &ObjectId) -> Option<Absence<'a>> {
+        let (base, head) = (self.plan.base?, self.plan.head);
+        let maker = Some(ObjectId::of(base.catalog.get(source)?)).filter(|id| id != source)?;
+        let [before, after] = [0, 1].map(|side| {
+            let index = || [base, head][side].objects().map(|at| (&at.1.id, at)).collect();
+            self.objects[side].get_or_init(index).get(&maker).copied()
+        });
+        let (unit, object) = before.filter(|_| after.is_some() || self.is_deleted(&maker))?;
+        Some(Absence { grounds: Grounds::Deleted(unit, object), is_certain: true })
     }
 
     fn judge(

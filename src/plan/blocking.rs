@@ -142,7 +142,9 @@ fn stalled(cluster: &ClusterPlan) -> Vec<bool> {
     let is_stalled = |unit: &Unit| {
         let source = unit.awaited(Need::Source).filter_map(|at| search.source(at));
         let dependencies = unit.awaited(Need::Dependency).filter_map(|at| search.dependency(at));
+        let is_refused = |source| cluster.head.refuses(unit.id()?, source);
         dependencies.chain(source).any(|absence| absence.is_certain)
+            || unit.awaited(Need::Source).find_map(is_refused).is_some()
             || unit.awaited(Need::Values).any(|at| !at.is_optional && search.is_deleted(&at.id))
             || circular.contains(&unit.name)
     };

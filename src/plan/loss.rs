@@ -3,7 +3,8 @@
 use super::{ClusterPlan, Fate, Removal, Stateful, UnitPlan};
 use crate::fleet::{Cluster, Object, State, Unit};
 use crate::kube::ObjectId;
-use crate::text::HashSet;
+use crate::limits;
+use crate::text::{HashMap, HashSet, Text};
 
 /// Fewer deletions than this are never a mass.
 const MASS: usize = 10;
@@ -26,8 +27,11 @@ pub enum Loss {
 
 pub fn classify<'a>(cluster: &mut ClusterPlan<'a>, stateful: Stateful) {
     let Some(base) = cluster.base else { return };
+    let stood_for = stood_for(cluster);
     for plan in &mut cluster.units {
-        plan.is_wiped = is_wiped(plan) && has_more_than_definitions(base, plan);
+        plan.is_wiped = is_wiped(plan)
+            && !stood_for.contains(&plan.unit.name)
+            && has_more_than_definitions(base, plan);
     }
     let wiped = cluster.units.iter().filter(|plan| plan.is_wiped);
     let wiped: HashSet<&ObjectId> = wiped.filter_map(|plan| plan.unit.id()).collect();
@@ -36,10 +40,11 @@ pub fn classify<'a>(cluster: &mut ClusterPlan<'a>, stateful: Stateful) {
         let is_mass =
             deleted >= MASS && plan.base.is_some_and(|old| 2 * deleted > old.render.objects.len());
         let is_emptied = plan.wipe.is_some_and(|wipe| wipe.removed_by.is_none()) && !plan.is_wiped;
-        let is_uninstalled = plan.unit.policy.is_package && plan.wipe.is_some();
+        let is_uninstalled = plan.unit.policy.is_package && plan.wipe.is_some()
+            || stood_for.contains(&plan.unit.name);
         let is_reinstalled = plan.unit.reinstall.is_some();
         for removal in plan.removals.iter_mut().filter(|removal| removal.when.goes_ahead()) {
-            removal.loses_data = loses_data(removal, stateful);
+            removal.loses_data = loses_data(base, removal, stateful);
             // The finalizer of a unit that is deleted for good has removals of its own.
             if removal.loses_data || !(removal.fate.is_for_good() && removal.is_likely()) {
                 removal.data_at_stake = data_at_stake(base, removal, stateful).cloned();
@@ -66,6 +71,20 @@ pub fn classify<'a>(cluster: &mut ClusterPlan<'a>, stateful: Stateful) {
     }
 }
 
+/// The names of the units that are removed as one, and of those that go with them.
+fn stood_for<'a>(cluster: &ClusterPlan<'a>) -> HashSet<&'a Text> {
+    let removed = cluster
+        .units
+        .iter()
+        .filter_map(|plan| Some((&plan.unit.name, (plan.unit, plan.wipe?.removed_by?))));
+    let removed: HashMap<&Text, (&Unit, &Unit)> = removed.collect();
+    let is_stood_for = |name: &&'a Text| {
+        let chain = std::iter::successors(removed.get(name), |(_, by)| removed.get(&by.name));
+        chain.take(limits::UNIT_DEPTH).any(|(unit, _)| unit.policy.is_removed_as_one)
+    };
+    cluster.units.iter().map(|plan| &plan.unit.name).filter(is_stood_for).collect()
+}
+
 /// One that does not build in the base may have applied anything before it broke.
 fn is_wiped(plan: &UnitPlan) -> bool {
     plan.base.zip(plan.wipe).is_some_and(|(base, wipe)| {
@@ -84,11 +103,14 @@ fn has_more_than_definitions(base: &Cluster, plan: &UnitPlan) -> bool {
         || children.any(|child| child.policy.prune_on_removal.may_be_on())
 }
 
-/// Deleting a HelmRelease that is suspended leaves its release installed.
-fn loses_data(Removal { id, object, .. }: &Removal, stateful: Stateful) -> bool {
+/// Deleting a HelmRelease that is suspended leaves its release installed, and so it is with a set.
+fn loses_data(base: &Cluster, Removal { id, object, .. }: &Removal, stateful: Stateful) -> bool {
     let is_suspended =
         || object.node.at(&["spec", "suspend"]).and_then(|flag| flag.as_bool()) == Some(true);
-    stateful.takes_data_along(object) && !(id.is_helm_release() && is_suspended())
+    let is_paused = |unit: &Unit| unit.policy.is_removed_as_one && unit.policy.suspend.is_some();
+    stateful.takes_data_along(object)
+        && !(id.is_helm_release() && is_suspended())
+        && !base.unit_defined_by(id).is_some_and(is_paused)
 }
 
 /// The object itself if it holds data or, if it defines a unit, something that does and goes with it.

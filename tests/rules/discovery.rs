@@ -14,7 +14,12 @@ fn unbootstrapped() -> Tree {
 fn assert_cluster(tree: &Tree, heading: &str) {
     let list = tree.print(None, "list");
     assert_eq!(list.lines().next(), Some(heading), "{list}");
-    assert!(list.ends_with("1 cluster, 5 Kustomizations, 5 of them rendered in full.\n"), "{list}");
+    let units = if list.contains("FluxInstance") {
+        "1 FluxInstance, 5 Kustomizations, 6"
+    } else {
+        "5 Kustomizations, 5"
+    };
+    assert!(list.ends_with(&format!("1 cluster, {units} of them rendered in full.\n")), "{list}");
     tree.check_all().finds(&[]);
 }
 

@@ -12,6 +12,7 @@ mod helm;
 mod kinds;
 mod limits;
 mod novelty;
+mod operator;
 mod pages;
 mod patches;
 mod pruning;

@@ -70,6 +70,7 @@ fn a_path_pattern_makes_an_artifact_for_each_folder() {
     let tree = generated(spec, "./").moving("extra/", "Extra/");
     assert_eq!(built(&tree), "b");
     tree.check_all().finds(&[]);
+    assert!(tree.change(|tree| tree.without("Extra/sub")).has("source-missing error"));
 }
 
 #[test]
@@ -113,4 +114,21 @@ fn the_strongest_key_of_a_ref_counts_wherever_it_is_written() {
     };
     assert!(!with_ref("tag: v1\n    branch: main").has("path-not-found"));
     assert!(with_ref("name: refs/heads/main\n    tag: v1").has("path-not-found"));
+}
+
+#[test]
+fn an_edit_to_a_field_that_the_kustomization_ignores_has_no_effect() {
+    let ignoring = |kind: &str| {
+        shop()
+            .replacing("clusters/prod/flux-system/gotk-components.yaml", "v2.8", "v2.9")
+            .setting(
+                "web",
+                &format!("ignore: [{{paths: [/spec/ports/0/port], target: {{kind: {kind}}}}}]"),
+            )
+            .change(|tree| tree.replacing("apps/web/service.yaml", "80", "81"))
+    };
+    ignoring("Service")
+        .finds(&["ignored-field warning apps/web/service.yaml"])
+        .says("`spec.ports[0].port`");
+    ignoring("Deployment").finds(&[]);
 }

@@ -160,7 +160,7 @@ impl<'w> Deployer<'w> for Controller<'w, '_> {
     }
 
     fn review(&self, units: &mut [Unit], catalog: &mut Catalog) {
-        catalog.described.push(fields::described());
+        catalog.describe(&fields::KINDS);
         let objects = units.iter().flat_map(|unit| &unit.render.objects);
         let possible: HashSet<ObjectId> =
             objects.filter(|at| at.marks.is_possible).map(|at| at.id.clone()).collect();

@@ -1,6 +1,5 @@
 # The fields of Argo CD's own kinds, as far as they decide what happens.
-# A word is a type: a name from this file, `string`, `boolean`, `integer`, `strings` (a map of
-# them) or `any`. A list of one type is a list of that.
+# `deploy/described.rs` gives the notation.
 
 Application:
   spec: application

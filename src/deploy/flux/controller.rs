@@ -71,9 +71,6 @@ impl<'w> Deployer<'w> for Controller<'w, '_, '_> {
 
     fn catalogue(&self, object: &Object, catalog: &mut Catalog) {
         self.sources.catalogue(object, catalog);
-        if object.id.is("fluxcd.controlplane.io", "ResourceSet") {
-            catalog.hides_units |= object.node.any_scalar(&|scalar| scalar.text.contains(GROUP));
-        }
     }
 
     fn declare(&self, declared: &mut Versions) {

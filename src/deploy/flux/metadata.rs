@@ -4,19 +4,17 @@ use super::{GROUP, Kustomization};
 use crate::repo::Origin;
 use crate::yaml::{Entry, Node};
 
-impl Kustomization {
-    pub(super) fn set_common_metadata(&self, object: &mut Node) {
-        for key in ["labels", "annotations"] {
-            set_metadata(
-                object,
-                key,
-                self.field("commonMetadata")
-                    .and_then(|common| common.get(key))
-                    .map_or(&[], Node::entries),
-            );
-        }
+pub fn set_common_metadata(object: &mut Node, common: Option<&Node>) {
+    for key in ["labels", "annotations"] {
+        set_metadata(
+            object,
+            key,
+            common.and_then(|common| common.get(key)).map_or(&[], Node::entries),
+        );
     }
+}
 
+impl Kustomization {
     pub fn with_owner_labels(&self, object: &Node) -> Node {
         let label = |key, value: &str| {
             Entry::new(format!("{GROUP}/{key}"), Node::string(value, Origin::NONE))

@@ -4,6 +4,7 @@
 mod builders;
 mod controller;
 mod discovery;
+mod drift;
 mod guards;
 mod kustomization;
 pub mod marks;
@@ -21,8 +22,9 @@ pub use controller::Controller;
 pub use discovery::Root;
 pub(super) use discovery::discover;
 pub use kustomization::{GROUP, Kustomization};
-pub use metadata::set_metadata;
+pub use metadata::{set_common_metadata, set_metadata};
 #[cfg(any(test, fuzzing))]
 pub use postbuild::expand_variables;
 pub use source::{ArtifactTree, SOURCE_GROUP, SourceTrees};
 pub use versions::{Release, kube_in, strict_gate};
+pub use words::WORDS;

@@ -6,16 +6,16 @@ use std::sync::Arc;
 use super::postbuild::{self, Variables};
 use super::scan::Scan;
 use super::source::{Artifact, ArtifactTree, Unavailable};
-use super::{Kustomization, Release, marks};
+use super::{Kustomization, Release, marks, set_common_metadata};
 use crate::deploy::sops;
 use crate::fleet::{Failure, Object, Omission, Render, State, UndefinedVariable};
 use crate::kustomize::{BuildError, Builder, Built, Documents, Edits, GapCause, kustomization_in};
 use crate::repo::{Located, ReadError, Tree, path};
-use crate::text::{Text, nearest};
+use crate::text::Text;
 use crate::yaml::{Entry, Node};
 
 /// The fields of the spec that decide what is rendered, apart from the source and the variables.
-const BUILD_FIELDS: [&str; 10] = [
+const BUILD_FIELDS: [&str; 11] = [
     "path",
     "targetNamespace",
     "namePrefix",
@@ -26,6 +26,7 @@ const BUILD_FIELDS: [&str; 10] = [
     "images",
     "buildMetadata",
     "commonMetadata",
+    "ignore",
 ];
 
 /// All that a render depends on, besides files.
@@ -232,6 +233,7 @@ impl Renderer<'_> {
         }
         let mut render = Render::of_build(build, |built| self.finish(built, &mut notes));
         render.remarks.extend(notes.remark(&self.inputs.kustomization));
+        self.inputs.kustomization.mark_ignored_fields(&mut render.objects);
         render.undefined = notes.undefined;
         render.secrets.extend(notes.secrets);
         for UndefinedVariable { name, near, .. } in &mut render.undefined {
@@ -258,7 +260,7 @@ impl Renderer<'_> {
             return Ok(None);
         }
         postbuild::substitute(&mut object, &self.inputs.variables, notes)?;
-        self.inputs.kustomization.set_common_metadata(&mut object.node);
+        set_common_metadata(&mut object.node, self.inputs.kustomization.field("commonMetadata"));
         object.encrypted.take_if(|_| marks::skips_decryption(&object.node));
         Ok(Some(Object { marks: marks::of(&object), ..object }))
     }

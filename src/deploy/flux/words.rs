@@ -7,7 +7,7 @@ const KEEP_OBJECT: &str = "To keep it in the cluster, first merge the annotation
                            a later change.";
 const STOPS: &str = "Flux will stop applying and pruning this Kustomization.";
 
-pub static WORDS: Words = Words {
+pub const WORDS: Words = Words {
     kind: "Kustomization",
     noun: "Kustomization",
     actor: "Flux",

@@ -1,13 +1,12 @@
-//! A FluxInstance, and the source and root Kustomization that the operator makes from it.
+//! A FluxInstance, wherever the repository has it.
 
 use serde_json::json;
 
 use super::GROUP;
-use crate::deploy::flux::{self, Kustomization, Release, SOURCE_GROUP};
-use crate::deploy::unknown;
-use crate::kube::{ObjectId, Version};
-use crate::kustomize;
-use crate::repo::{Origin, Tree};
+use crate::deploy::flux::{self, Release};
+use crate::kube::ObjectId;
+use crate::repo::{Origin, path};
+use crate::text::{Text, nearest};
 use crate::yaml::{self, Dialect, Entry, Node, Value};
 
 const DEFAULT_NAMESPACE: &str = "flux-system";
@@ -53,15 +52,22 @@ impl Instance {
         self.node.origin_at(&["metadata", "name"]).unwrap_or(self.node.origin)
     }
 
-    fn sync(&self, key: &str) -> Option<&Node> {
+    pub(super) fn sync(&self, key: &str) -> Option<&Node> {
         self.node
             .at(&["spec", "sync", key])
             .filter(|value| !value.written().is_empty() && !value.is_null())
     }
 
-    /// Whether it makes a root.
-    pub fn syncs(&self) -> bool {
-        self.sync("path").or(self.sync("url")).is_some()
+    pub(super) fn path(&self) -> Option<Text> {
+        Some(path::join("", self.node.at(&["spec", "sync", "path"])?.written()))
+    }
+
+    /// Whether it makes no root, and not for a slip that the server would refuse.
+    pub fn lacks_sync(&self) -> bool {
+        let keys =
+            || self.node.get("spec").into_iter().flat_map(Node::entries).map(|at| at.key.as_str());
+        self.node.at(&["spec", "sync"]).is_none_or(Node::is_null)
+            && nearest("sync", keys()).is_none()
     }
 
     pub fn with_path(&self, path: &str) -> Self {
@@ -83,62 +89,16 @@ impl Instance {
         self.patches().iter().find_map(|entry| flux::strict_gate(entry.text_at(&["patch"])))
     }
 
-    fn patches(&self) -> &[Node] {
+    /// Where it is told to refuse a source in another namespace.
+    pub fn multitenant(&self) -> Option<Origin> {
+        const KEYS: &[&str] = &["spec", "cluster", "multitenant"];
+        self.node
+            .origin_at(KEYS)
+            .filter(|_| self.node.at(KEYS).and_then(Node::as_bool) == Some(true))
+    }
+
+    pub(super) fn patches(&self) -> &[Node] {
         self.node.at(&["spec", "kustomize", "patches"]).map_or(&[], Node::items)
-    }
-
-    /// The root and its source. Most patches are for the controllers and fail here, so each is
-    /// applied alone.
-    pub fn objects(&self, tree: &dyn Tree) -> Vec<Node> {
-        self.patches().iter().fold(self.unpatched(), |objects, entry| {
-            kustomize::patch_objects(tree, objects.clone(), std::slice::from_ref(entry))
-                .unwrap_or(objects)
-        })
-    }
-
-    fn unpatched(&self) -> Vec<Node> {
-        let written = |key| self.node.origin_at(&["spec", "sync", key]);
-        let Some(origin) = written("path").or(written("url")).filter(|_| self.syncs()) else {
-            return Vec::new();
-        };
-        let text = |key, default| self.sync(key).map_or(default, Node::written);
-        let namespace = self.id.namespace.as_str();
-        let id = ObjectId::new(
-            SOURCE_GROUP,
-            text("kind", "GitRepository"),
-            namespace,
-            text("name", namespace),
-        );
-        vec![Kustomization::root(&id.name, &id, text("path", ""), origin), self.source(&id, origin)]
-    }
-
-    fn source(&self, id: &ObjectId, origin: Origin) -> Node {
-        // An installer may fill in what the file leaves out.
-        let field = |key: &str| {
-            let missing = || Node::string(format!("${{{key}}}"), origin);
-            let mut value = self.sync(key).cloned().unwrap_or_else(missing);
-            unknown::mark(&mut value, &unknown::is_placeholder);
-            value
-        };
-        let revision = |key| Node::map(vec![Entry::new(key, field("ref"))], field("ref").origin);
-        let (fields, stable_from) = match id.kind.as_str() {
-            "Bucket" => ([("endpoint", field("url")), ("bucketName", field("ref"))], Version(2, 4)),
-            "OCIRepository" => ([("url", field("url")), ("ref", revision("tag"))], Version(2, 6)),
-            _ => ([("url", field("url")), ("ref", revision("name"))], Version(2, 0)),
-        };
-        let version = if self.flux_version().is_some_and(|at| at.line < stable_from) {
-            "v1beta2"
-        } else {
-            "v1"
-        };
-        let head = json!({
-            "apiVersion": format!("{SOURCE_GROUP}/{version}"),
-            "kind": id.kind,
-            "metadata": {"name": id.name, "namespace": id.namespace},
-        });
-        let fields = fields.into_iter().chain([("interval", Node::string("1m", origin))]);
-        let spec = Node::map(fields.map(|(key, value)| Entry::new(key, value)).collect(), origin);
-        Node::from_json(&head, origin).with("spec", spec)
     }
 }
 

@@ -20,7 +20,7 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
         }
     }
     let mut listings = HashMap::default();
-    let mut drafts = Vec::new();
+    let mut drafts = copied_clusters(subject);
     for file in added {
         let mut own_readers = readers.get(file.as_str()).into_iter().flatten();
         if own_readers.all(|(_, unit)| is_root_of(unit, file))
@@ -35,6 +35,26 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
         }
     }
     drafts
+}
+
+/// A new cluster's folder whose declaration still points at the one that it was copied from.
+fn copied_clusters<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
+    let Some(base) = subject.plan.base.and(subject.lines.comparison.base.as_ref()) else {
+        return Vec::new();
+    };
+    let of_cluster = |cluster: &'a Cluster| {
+        cluster.entry.iter().flat_map(|entry| &entry.copies).filter_map(move |copy| {
+            let file = subject.lines.file(*copy).filter(|file| base.entry(&file.path).is_none())?;
+            let message = format!(
+                "This copy still syncs `{}`, so the files beside it will never be applied. A cluster \
+                 that is set up from it becomes a twin of that one.",
+                cluster.name()?
+            );
+            let draft = Draft::new(cluster, cluster.units.first()?, message).at(*copy, "the original's folder");
+            Some(draft.help("Set the path to the new cluster's own folder.").detail(&file.path))
+        })
+    };
+    subject.plan.head.clusters.iter().flat_map(of_cluster).collect()
 }
 
 /// Whether a unit exists only because nothing includes this kustomization file.

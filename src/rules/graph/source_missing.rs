@@ -17,11 +17,32 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
                 unit.awaited(Need::Source).map(|source| (id, source.clone())).chain(charts)
             {
                 let want = Want { cluster, unit, user, verb: "reads from", wanted };
-                drafts.extend(
-                    search.source(&want.wanted).map(|absence| want.unmet(&blamer, &absence)),
-                );
+                let missing =
+                    search.source(&want.wanted).map(|absence| want.unmet(&blamer, &absence));
+                drafts.extend(missing.or_else(|| refused(&want)));
             }
         }
     }
     drafts
+}
+
+fn refused<'a>(Want { cluster, unit, user, wanted, .. }: &Want<'a>) -> Option<Draft<'a>> {
+    let setting = cluster.head.refuses(user, wanted)?;
+    let message = format!(
+        "{} reads from {}, and this cluster refuses a source in another namespace. It will apply nothing.",
+        user.in_words(),
+        wanted.id.in_words()
+    );
+    let help = format!(
+        "Give it a source in `{}`, or move it to `{}`.",
+        user.namespace, wanted.id.namespace
+    );
+    let draft = Draft::new(cluster.head, unit, message).at(wanted.origin, "in another namespace");
+    Some(
+        draft
+            .related(setting, "refused because of this")
+            .help(help)
+            .about((*user).clone())
+            .detail(&wanted.id),
+    )
 }

@@ -2,7 +2,7 @@
 
 use crate::kube::{Client, DropReason, Dropped};
 use crate::kustomize::{IgnoredBecause, IgnoredKey};
-use crate::plan::Apply;
+use crate::plan::{Apply, Effect};
 use crate::rules::build::lost_edit;
 use crate::rules::change::unread_guard;
 use crate::rules::subject::Reached;
@@ -23,9 +23,30 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
     });
     fields
         .chain(keys)
+        .chain(subject.applies().flat_map(|(reached, apply)| unapplied_edits(reached, apply)))
         .chain(lost_edit::check(subject))
         .chain(unread_guard::check(subject))
         .collect()
+}
+
+fn unapplied_edits<'a>(
+    reached: Reached<'a>,
+    apply: &'a Apply<'a>,
+) -> impl Iterator<Item = Draft<'a>> {
+    let updated = apply.old.filter(|_| apply.effect == Effect::Update);
+    apply.object.set_once.iter().filter_map(move |(field, asked)| {
+        let new = apply.object.node.field(field)?;
+        let message = format!(
+            "{} never updates `{field}` of {}, so this edit does not reach the cluster.",
+            reached.unit.title(),
+            apply.id.in_words()
+        );
+        let draft =
+            reached.draft(message).at(new.origin, "has no effect").related(*asked, "ignored here");
+        let draft = draft.help("Take the field out of `ignore`, or change it in the cluster.");
+        (updated?.node.field(field) != Some(new))
+            .then(|| draft.about(apply.lasting_id()).detail(field))
+    })
 }
 
 fn field<'a>(reached: Reached<'a>, apply: &Apply, dropped: &Dropped) -> Draft<'a> {

@@ -3,7 +3,8 @@
 use sha2::{Digest, Sha256};
 
 use super::dialect::{Dialect, flat_value, flattened};
-use super::{Seen, SetError, Surroundings, clusters};
+use super::{Seen, SetError, Surroundings};
+use crate::deploy::selector::selects;
 use crate::limits;
 use crate::repo::{Origin, Tree};
 use crate::template::{self, Budget};
@@ -81,7 +82,7 @@ impl<'a> Generators<'a> {
         if let Some(selector) = generator.get("selector") {
             results.retain_mut(|result| {
                 let flat = Node::map(flattened(&result.values), Origin::NONE);
-                let selected = clusters::selects(selector, &|key| flat_value(&flat, key));
+                let selected = selects(selector, &|key| flat_value(&flat, key));
                 result.is_possible |= selected.is_none();
                 selected != Some(false)
             });

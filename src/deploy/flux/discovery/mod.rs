@@ -25,7 +25,7 @@ use self::graph::Graph;
 use self::inferred::Inferred;
 use crate::deploy::Side;
 use crate::deploy::clusters::{Before, Discovery};
-use crate::text::{HashSet, Text};
+use crate::text::Text;
 
 pub(in crate::deploy) fn discover(side: Side, before: Option<Before>) -> Discovery {
     let starts = before.iter().flat_map(|before| before.starts);
@@ -41,15 +41,14 @@ pub(in crate::deploy) fn discover(side: Side, before: Option<Before>) -> Discove
     roots.extend(bootstrap::awaited(side));
     keep_one_for_each_folder(&mut roots);
 
-    let Inferred { roots: further, lookalikes } = match files.0.is_empty() {
+    let Inferred { roots: mut further, lookalikes } = match files.0.is_empty() {
         true => Inferred::default(),
         false => infer(&graph, &mut roots),
     };
-    let old_folders: HashSet<&Text> = old.iter().map(|root| &root.folder).collect();
-    let is_turned_off = |root: &Root| {
-        before.is_some_and(|before| succession::is_turned_off(before.change, &old_folders, root))
-    };
-    roots.extend(further.into_iter().filter(|root| !is_turned_off(root)));
+    if let Some(before) = before {
+        succession::drop_wrong_guesses(before.change, &old, &mut further);
+    }
+    roots.extend(further);
     keep_one_for_each_folder(&mut roots);
     if let Some(before) = before {
         let running = succession::still_running(side, before.change, &old, &mut roots);
@@ -83,7 +82,8 @@ fn infer(graph: &Graph, declared: &mut Vec<Root>) -> Inferred {
         let overlays = inferred::beside(graph, declared, &[]).roots;
         declared.extend(shared.into_iter().filter(|root| !root.is_template_of(&overlays)));
     }
-    let strays: Vec<&Text> = declared.iter().flat_map(|root| &root.copies).collect();
+    let strays: Vec<&Text> =
+        declared.iter().flat_map(|root| &root.copies).map(|(file, _)| file).collect();
     inferred::beside(graph, declared, &strays)
 }
 

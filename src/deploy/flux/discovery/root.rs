@@ -35,7 +35,7 @@ pub struct Root {
     /// The file that defines the root Kustomization. With none, that is only a guess.
     pub(super) declaration: Option<Text>,
     /// The same file in the folders of other clusters, which still points at this one.
-    pub(super) copies: Vec<Text>,
+    pub(super) copies: Vec<(Text, Origin)>,
     /// It was worked out from the layout, not set up by `flux bootstrap` or the operator.
     pub(super) is_inferred: bool,
     pub(super) other_revision: Option<Remark>,
@@ -129,23 +129,29 @@ impl Root {
             path::parent(folder.trim_end_matches('/')) == path::parent(&self.folder)
         });
         if is_copy && own != theirs && !layout::is_shelved(theirs) {
-            self.copies.push(theirs.clone());
+            self.copies.push((theirs.clone(), other.kustomization.origin_of("path")));
         }
     }
 }
 
 impl From<Root> for Start {
     fn from(root: Root) -> Self {
-        let (id, node) = (root.kustomization.id.clone(), root.kustomization.node().clone());
+        let id = &root.kustomization.id;
+        let first = match &root.instance {
+            Some(Instance { id, node }) => Definition { id: id.clone(), node: node.clone() },
+            None => Definition { id: id.clone(), node: root.kustomization.node().clone() },
+        };
         let entry = EntryPoint {
             former_folder: root.former_folder.clone(),
             declaration: root.declaration.clone().map(|file| (file, id.clone())),
             is_inferred: root.is_inferred,
             source: Some(root.source_id.clone()),
+            confines_sources: root.instance.as_ref().and_then(Instance::multitenant),
+            copies: root.copies.iter().map(|(_, origin)| *origin).collect(),
             other_revision: root.other_revision.clone(),
             ..EntryPoint::new(root.folder.clone())
         };
-        Self { roots: vec![Definition { id, node }], flux: Some(root), ..Self::new(entry) }
+        Self { roots: vec![first], flux: Some(root), ..Self::new(entry) }
     }
 }
 

@@ -4,6 +4,7 @@
 use super::flux_files::instances_in;
 use super::root::Root;
 use crate::deploy::Side;
+use crate::deploy::operator::Instance;
 use crate::limits;
 use crate::repo::{Comparison, Snapshot, Tree, path};
 use crate::text::{HashMap, HashSet, Text};
@@ -88,15 +89,17 @@ fn with_current_instance(side: Side, root: &Root) -> Root {
     let file = root.declaration.as_ref().filter(|_| root.instance.is_some());
     let written =
         file.and_then(|file| side.snapshot.read(file).ok()).map(|file| instances_in(&file));
-    let without_sync = written.into_iter().flatten().find(|instance| !instance.syncs());
+    let without_sync = written.into_iter().flatten().find(Instance::lacks_sync);
     Root { instance: without_sync.or_else(|| root.instance.clone()), ..root.clone() }
 }
 
-/// Whether a guess is new only because the change stops another cluster from applying the folder.
-pub fn is_turned_off(change: &Comparison, old_folders: &HashSet<&Text>, root: &Root) -> bool {
-    let from = change.changed.range::<Text, _>(&root.folder..);
-    let mut near = from.take_while(|file| file.starts_with(root.folder.as_str()));
-    root.is_guess()
-        && !old_folders.contains(&root.folder)
-        && !near.any(|file| path::is_within(file, &root.folder))
+/// Drops the guesses that the base knows better: it declares that cluster, or it has the same
+/// folder and no cluster there, so the change only stops another from applying it.
+pub fn drop_wrong_guesses(change: &Comparison, old: &[&Root], inferred: &mut Vec<Root>) {
+    let old: HashMap<&Text, &Root> = old.iter().map(|root| (&root.folder, *root)).collect();
+    inferred.retain(|root| match old.get(&root.folder) {
+        _ if !root.is_guess() => true,
+        Some(earlier) => earlier.is_guess(),
+        None => change.changed_under(&root.folder).next().is_some(),
+    });
 }
