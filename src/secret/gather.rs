@@ -1,12 +1,11 @@
 //! What the renders of a run show to be secret: the content of each Secret, what went into that,
 //! and what was taken out of it.
 
-use base64::prelude::{BASE64_STANDARD, Engine};
-
 use super::finder::{Needle, Reach};
 use super::ingredients::{self, Ingredient};
 use super::{Secrets, outline, public};
 use crate::fleet::{Cluster, Fleet, Object, SecretText, Unit};
+use crate::go;
 use crate::repo::{Files, Origin};
 use crate::text::{HashMap, HashSet, Text};
 use crate::yaml::{Entry, Node};
@@ -194,6 +193,5 @@ fn is_common(secret: &SecretText, unit: &Unit) -> bool {
 }
 
 fn decoded(base64: &str) -> Option<Text> {
-    let bytes = BASE64_STANDARD.decode(base64.replace(['\r', '\n'], "")).ok()?;
-    String::from_utf8(bytes).ok().map(Text::from)
+    String::from_utf8(go::decode_base64(base64)?).ok().map(Text::from)
 }

@@ -58,6 +58,7 @@ pub fn finish(
 
 /// Turns a resource into output, without kustomize's own annotations or the `unwanted` ones.
 pub fn release(mut resource: Resource, unwanted: &[&str], cx: &mut Context<'_>) -> Result<Built> {
+    join_repeated_annotations(&mut resource);
     if let Some(written) = resource.metadata("annotations") {
         let mut annotations = scalar::stringify(written);
         let is_dropped = |entry: &Entry| {
@@ -86,6 +87,24 @@ pub fn release(mut resource: Resource, unwanted: &[&str], cx: &mut Context<'_>) 
         cx.trace.histories.push(history);
     }
     Ok(Built { node, unhashed_name, generator_inputs, patches })
+}
+
+/// Quirk (`RNode.SetAnnotations`): the clean-up removes the first `annotations` key, and writes its
+/// entries into the next that it finds. So this one key may be repeated, and the earlier wins.
+fn join_repeated_annotations(resource: &mut Resource) {
+    let is_annotations = |entry: &&Entry| entry.key == "annotations";
+    let Some(metadata) = resource.node().get("metadata") else { return };
+    if metadata.entries().iter().filter(is_annotations).nth(1).is_none() {
+        return;
+    }
+    let (maps, mut entries): (Vec<_>, Vec<_>) =
+        metadata.entries().iter().cloned().partition(|entry| is_annotations(&entry));
+    let all = maps.iter().rev().flat_map(|map| map.value.entries()).cloned().collect();
+    entries.push(Entry {
+        value: scalar::stringify(&Node::map(all, maps[0].value.origin)),
+        ..maps[0].clone()
+    });
+    resource.update(Some(resource.node().with("metadata", Node::map(entries, metadata.origin))));
 }
 
 fn is_internal(key: &str) -> bool {
