@@ -10,7 +10,7 @@ use super::novelty::{Claim, severity};
 use crate::deploy;
 use crate::fleet::Role;
 use crate::kube::ObjectId;
-use crate::outcome::{Finding, Fingerprints, Location, Related, Removal, Severity};
+use crate::outcome::{Finding, Fingerprints, HeldUp, Location, Related, Removal, Severity};
 use crate::plan::Plan;
 use crate::repo::{Origin, path};
 use crate::rules::{Blame, Draft, edit_reaching, owner_of};
@@ -122,7 +122,11 @@ impl<'a> Placer<'_, 'a> {
         let first @ Placed { draft, in_head, .. } = &drafts[0];
         let units = drafts.iter().map(|placed| name_of(placed.draft.cluster, placed.draft.unit));
         let (location, stand_in, label) = self.place(draft, in_head);
+        let blocker = |Placed { draft, .. }: &Placed| Some(name_of(draft.cluster, draft.held_up_by?));
+        let blockers: Option<Vec<_>> = drafts.iter().map(blocker).collect();
+        let most = if blockers.is_some() { Severity::Warning } else { Severity::Error };
         Finding {
+            held_up: blockers.map(|by| HeldUp { by, severity: first.severity }),
             plain_names: plain_names(draft),
             message: draft.message.trim_end().to_owned()
                 + &self.template(draft).unwrap_or_default(),
@@ -135,7 +139,7 @@ impl<'a> Placer<'_, 'a> {
             is_unapplied: drafts.iter().all(|placed| placed.is_unapplied),
             removal: removal(draft, &location),
             is_deletion: draft.is_deletion && !draft.is_accident,
-            ..Finding::new(first.rule, first.severity, location)
+            ..Finding::new(first.rule, first.severity.min(most), location)
         }
     }
 

@@ -58,6 +58,8 @@ pub struct Finding {
     pub removal: Option<Removal>,
     /// Whether this reports a deletion that its author may well mean, and so offers a waiver.
     pub is_deletion: bool,
+    /// For a deletion that waits behind a fault, until the waivers have spoken.
+    pub held_up: Option<HeldUp>,
     /// Unique in a run, and stable when lines move or wording changes.
     pub fingerprint: String,
 }
@@ -82,6 +84,7 @@ impl Finding {
             is_unapplied: false,
             removal: None,
             is_deletion: false,
+            held_up: None,
             fingerprint: String::new(),
         }
     }
@@ -103,6 +106,14 @@ pub struct Removal {
 impl Removal {
     /// Stands in a rule's place, in a waiver for all that a removal deletes.
     pub const WAIVER: &str = "removal";
+}
+
+#[derive(Clone, Debug)]
+pub struct HeldUp {
+    /// The units that fail.
+    pub by: Vec<UnitName>,
+    /// Its severity if they did not.
+    pub severity: Severity,
 }
 
 #[derive(Clone, Debug)]

@@ -49,6 +49,7 @@ impl Finding {
             is_unapplied: _,
             removal: _,
             is_deletion: _,
+            held_up: _,
             fingerprint: _,
         } = self;
         let related = related.iter_mut().map(|related| &mut related.message);

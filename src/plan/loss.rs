@@ -43,7 +43,7 @@ pub fn classify<'a>(cluster: &mut ClusterPlan<'a>, stateful: Stateful) {
         let is_uninstalled = plan.unit.policy.is_package && plan.wipe.is_some()
             || stood_for.contains(&plan.unit.name);
         let is_reinstalled = plan.unit.reinstall.is_some();
-        for removal in plan.removals.iter_mut().filter(|removal| removal.when.goes_ahead()) {
+        for removal in &mut plan.removals {
             removal.loses_data = loses_data(base, removal, stateful);
             // The finalizer of a unit that is deleted for good has removals of its own.
             if removal.loses_data || !(removal.fate.is_for_good() && removal.is_likely()) {
@@ -90,7 +90,6 @@ fn is_wiped(plan: &UnitPlan) -> bool {
     plan.base.zip(plan.wipe).is_some_and(|(base, wipe)| {
         wipe.prune.is_on()
             && !base.policy.is_package
-            && wipe.when.goes_ahead()
             && (plan.removals.iter().any(Removal::is_at_risk) || !base.render.is_complete())
     })
 }

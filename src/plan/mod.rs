@@ -9,6 +9,7 @@ mod blocking;
 mod collateral;
 mod diff;
 mod fate;
+mod finalizer;
 mod force;
 mod hidden;
 mod loss;
@@ -21,6 +22,7 @@ mod stale;
 mod stateful;
 mod supply;
 mod uninstall;
+mod waiting;
 mod waves;
 
 pub use absence::{Absence, Grounds, Search};
@@ -114,6 +116,7 @@ impl<'a> ClusterPlan<'a> {
             pairs.into_par_iter().filter_map(|pair| UnitPlan::new(pair, &context)).collect();
         let blocked = blocking::mark(&mut plan);
         removal::plan(&mut plan, &context, &blocked);
+        finalizer::run(&mut plan, &context, &blocked);
         plan.collateral = Collateral::new(&plan, &context);
         blocking::mark_bereft(&mut plan);
         loss::classify(&mut plan, request.stateful);

@@ -48,9 +48,9 @@ impl<'a> When<'a> {
         !matches!(self, Self::After(block) if block.is_fault())
     }
 
-    /// Whether it goes ahead, and not just by chance.
+    /// Whether it comes, sooner or later, and not just by chance.
     pub fn is_sure(self) -> bool {
-        self.goes_ahead() && !matches!(self, Self::Early(Lag::OpenRace))
+        !matches!(self, Self::Early(Lag::OpenRace))
     }
 
     pub fn is_at_once(self) -> bool {

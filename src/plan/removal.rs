@@ -5,7 +5,7 @@ use super::fate::Pruner;
 use super::pairing::Context;
 use super::stale::{self, Stale};
 use super::waves;
-use super::{Apply, Block, ClusterPlan, Doubt, EarlyRun, Effect, Fate, Lag, Loss, UnitPlan, When};
+use super::{Apply, Block, ClusterPlan, Doubt, EarlyRun, Fate, Lag, Loss, UnitPlan, When};
 use crate::fleet::{Object, Switch, Unit};
 use crate::kube::ObjectId;
 use crate::text::{HashMap, HashSet};
@@ -76,10 +76,10 @@ impl Wipe<'_> {
 
 /// What one run or finalizer takes out of a unit.
 #[derive(Default)]
-struct Sweep<'a> {
-    removals: Vec<Removal<'a>>,
-    wipe: Option<Wipe<'a>>,
-    is_partly_unknown: bool,
+pub struct Sweep<'a> {
+    pub removals: Vec<Removal<'a>>,
+    pub wipe: Option<Wipe<'a>>,
+    pub is_partly_unknown: bool,
 }
 
 pub fn plan<'a>(cluster: &mut ClusterPlan<'a>, context: &Context<'a>, blocked: &Blocked<'a>) {
@@ -109,7 +109,6 @@ pub fn plan<'a>(cluster: &mut ClusterPlan<'a>, context: &Context<'a>, blocked: &
             plan.early = Some(early);
         }
     }
-    finalize_deleted_units(cluster, context, blocked);
 }
 
 fn run<'a>(
@@ -148,7 +147,7 @@ fn run<'a>(
     Sweep { removals, wipe, is_partly_unknown }
 }
 
-fn everything<'a>(pruner: Pruner<'_, 'a>, when: When<'a>) -> Sweep<'a> {
+pub fn everything<'a>(pruner: Pruner<'_, 'a>, when: When<'a>) -> Sweep<'a> {
     let doubt = pruner.unit.presumed.as_ref().map(|_| Doubt::Past);
     let objects =
         pruner.unit.presumable().objects.iter().filter(|object| !object.marks.is_unlisted);
@@ -172,47 +171,8 @@ fn removal<'a>(stale: Stale<'a>, pruner: Pruner<'_, 'a>, when: When<'a>) -> Remo
     }
 }
 
-/// Deleting a unit runs its finalizer with the base's spec, which may delete further ones.
-fn finalize_deleted_units<'a>(
-    cluster: &mut ClusterPlan<'a>,
-    context: &Context<'a>,
-    blocked: &Blocked<'a>,
-) {
-    let Some(base) = cluster.base else { return };
-    let names = cluster.units.iter().map(|plan| plan.unit.name.as_str());
-    let mut index_of: HashMap<&str, usize> = names.zip(0..).collect();
-    let mut finalized = HashSet::default();
-    let mut pending: Vec<usize> = (0..cluster.units.len()).rev().collect();
-    while let Some(parent) = pending.pop() {
-        let by = cluster.units[parent].unit;
-        let deleted = cluster.units[parent].deletions().filter(|_| by.target.is_empty());
-        let children =
-            deleted.filter_map(|(id, when, doubt)| Some((base.unit_defined_by(id)?, when, doubt)));
-        for (child, when, doubt) in children.collect::<Vec<_>>() {
-            if !finalized.insert((&child.name, when.is_at_once())) {
-                continue;
-            }
-            let index = *index_of.entry(&child.name).or_insert_with(|| {
-                cluster.units.extend(UnitPlan::empty(Some(child), None));
-                cluster.units.len() - 1
-            });
-            let when = match when {
-                When::After(block) => When::After(block.seen_from_behind(by)),
-                When::Next | When::Early(_) => When::Next,
-            };
-            let prune = child.policy.prune_on_removal;
-            let pruner = Pruner { unit: child, ordered_by: None, prune, context, blocked };
-            let wipe = Some(Wipe { removed_by: Some(by), when, prune, doubt });
-            let plan = &mut cluster.units[index];
-            plan.add(Sweep { wipe, ..everything(pruner, when) });
-            plan.applies.retain(|apply| apply.effect == Effect::Destroy || !when.goes_ahead());
-            pending.push(index);
-        }
-    }
-}
-
 impl<'a> UnitPlan<'a> {
-    fn add(&mut self, Sweep { removals, wipe, is_partly_unknown }: Sweep<'a>) {
+    pub(super) fn add(&mut self, Sweep { removals, wipe, is_partly_unknown }: Sweep<'a>) {
         self.has_unknown_removals |= is_partly_unknown;
         self.wipe = self.wipe.into_iter().chain(wipe).max_by_key(|wipe| wipe.gravity());
         let known: HashMap<ObjectId, usize> =
@@ -265,18 +225,7 @@ impl<'a> UnitPlan<'a> {
         pruned.chain(self.destroyed().map(|apply| (&apply.id, apply.object)))
     }
 
-    fn destroyed(&self) -> impl Iterator<Item = &Apply<'a>> {
+    pub(super) fn destroyed(&self) -> impl Iterator<Item = &Apply<'a>> {
         self.forced().filter(|forced| !forced.returns).map(|forced| forced.apply)
-    }
-
-    /// The same as [`Self::deleted`], with what waits behind a fault.
-    fn deletions(&self) -> impl Iterator<Item = (&ObjectId, When<'a>, Option<Doubt>)> {
-        let pruned = self.removals.iter().filter(|at| at.fate.is_for_good() && at.is_likely());
-        let pruned = pruned.map(|removal| {
-            let by_hand = (removal.prune == Switch::Unknown).then_some(Doubt::Pruning);
-            let doubt = removal.doubt.filter(|doubt| *doubt == Doubt::Selection);
-            (&removal.id, removal.when, doubt.or(by_hand))
-        });
-        pruned.chain(self.destroyed().map(|apply| (&apply.id, When::Next, None)))
     }
 }

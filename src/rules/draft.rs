@@ -24,6 +24,8 @@ pub struct Draft<'a> {
     pub is_deletion: bool,
     /// A deletion that nobody can mean, which needs a mend and no waiver.
     pub is_accident: bool,
+    /// The unit whose fault this deletion waits behind.
+    pub held_up_by: Option<&'a Unit>,
     /// The edit that takes its object out of the build.
     pub blame: Option<Blame>,
     /// It is reported in full even if the base has it too, as a crash must be.
@@ -45,6 +47,7 @@ impl<'a> Draft<'a> {
             detail: String::new(),
             is_deletion: false,
             is_accident: false,
+            held_up_by: None,
             blame: None,
             always_fails: false,
         }

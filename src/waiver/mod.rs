@@ -1,6 +1,7 @@
 //! What users have said about findings: waivers, and each rule's severity. Stands between the
 //! analysis and the report, and turns one [`Outcome`] into another.
 
+mod held_up;
 mod inline;
 mod matcher;
 mod message;
@@ -60,7 +61,13 @@ impl Overrides {
     pub fn apply(&self, mut outcome: Outcome, full_run: Option<FullRun>) -> Outcome {
         let mut matcher = Matcher::new(&self.waivers);
         let findings = std::mem::take(&mut outcome.findings);
+        let (waiting, findings): (Vec<_>, Vec<_>) =
+            findings.into_iter().partition(|finding| finding.held_up.is_some());
+        let found = held_up::failing(&findings);
         self.judge(findings, &mut matcher, &mut outcome);
+        let reported = held_up::failing(&outcome.findings);
+        let waiting = waiting.into_iter().filter_map(|at| held_up::settle(at, &found, &reported));
+        self.judge(waiting.collect(), &mut matcher, &mut outcome);
         if let Some(run) = full_run {
             let unused = unused::findings(&matcher, run);
             self.judge(unused, &mut matcher, &mut outcome);

@@ -20,6 +20,39 @@ fn a_new_fault_speaks_alone() {
 }
 
 #[test]
+fn a_deletion_behind_an_old_fault_is_a_warning() {
+    refuse(shop())
+        .change(drop_claim)
+        .finds(&["prune-stateful warning"])
+        .says("Once ConfigMap shop/bad is accepted");
+    assert!(misspell(shop()).change(drop_claim).says("shop/photos").has("prune-stateful warning"));
+    let grow = |tree: Tree| tree.replacing(CLAIM, "50Gi", "60Gi");
+    assert!(!misspell(shop()).change(grow).has("prune-stateful"));
+}
+
+#[test]
+fn a_deletion_behind_a_fault_that_is_excused_is_an_error() {
+    let configs = [
+        "rules: {malformed-spec: off}",
+        "waivers: [{rule: malformed-spec, path: apps, reason: A webhook mends it.}]",
+    ];
+    for config in configs {
+        shop()
+            .with(".kcheck.yaml", config)
+            .change(|tree| refuse(drop_claim(tree)))
+            .finds(&["prune-stateful error"]);
+    }
+}
+
+#[test]
+fn a_removed_child_waits_behind_its_parents_old_fault() {
+    let base = nested().with("team/bad.yaml", manifest("ConfigMap", "bad", "data: {a: 1}"));
+    base.change(|tree| tree.without("team/catalog.yaml"))
+        .finds(&["inventory-wipe warning"])
+        .says("shop/photos");
+}
+
+#[test]
 fn a_unit_that_is_broken_in_the_base_has_applied_what_it_held() {
     let base = misspell(shop());
     let wipes = |report: Report| assert!(report.says("shop/photos").has("inventory-wipe warning"));

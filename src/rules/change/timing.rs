@@ -61,7 +61,11 @@ impl<'a> Draft<'a> {
     pub(super) fn falling(self, when: When<'a>, setting: &str) -> Self {
         let Words { noun, actor, .. } = self.unit.words;
         let why = match when {
-            When::Next | When::After(_) => return self,
+            When::Next => return self,
+            When::After(block) => match block.seen_from_behind(self.unit) {
+                Block::WaitsFor(unit) => return Self { held_up_by: Some(unit), ..self },
+                _ => return self,
+            },
             When::Early(Lag::Race) => format!(
                 "This is a race, which the old spec normally wins: the {noun} builds the commit \
                  before its parent has updated or deleted it."

@@ -2,6 +2,7 @@
 
 mod discovery;
 mod projects;
+mod references;
 mod sets;
 mod sources;
 mod syncing;

@@ -7,7 +7,7 @@ use std::cell::LazyCell;
 
 use self::newcomers::Newcomers;
 use super::uses;
-use crate::fleet::{Cluster, Need, Object, OnRefusal, Unit};
+use crate::fleet::{Cluster, Need, Object, OnRefusal, Unit, Words};
 use crate::kube::ObjectId;
 use crate::plan::{Apply, Supply, UnitPlan, runs_after};
 use crate::repo::Origin;
@@ -53,7 +53,7 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
             let all = all.filter(|at| newcomers.ids.contains(&at.supplier.id));
             let mut seen = HashSet::default();
             let late =
-                all.filter_map(|at| Some((at.what.clone(), draft(Reached { cluster, plan }, at)?)));
+                all.filter_map(|at| Some((at.what.clone(), draft(Reached { cluster, plan }, &at)?)));
             drafts
                 .extend(late.filter(|(what, _)| seen.insert(what.clone())).map(|(_, draft)| draft));
         }
@@ -101,36 +101,59 @@ fn of_references<'a>(
     used.chain(placed).collect()
 }
 
-fn draft<'a>(reached: Reached<'a>, needed: Prerequisite<'a>) -> Option<Draft<'a>> {
-    let Prerequisite { user, object, origin, what, is_hard, unit, supplier } = needed;
-    let (own, words) = (reached.unit, reached.unit.words);
-    let apart = format!(
-        "Put {} in a {} of its own that runs first, or merge it in an earlier change.",
-        supplier.id.in_words(),
-        words.noun
-    );
-    let (why, help) = match object.map(|object| object.marks.stage.cmp(&supplier.marks.stage)) {
-        _ if unit.name != own.name => {
-            let awaits = is_hard || own.policy.awaits_health.is_some();
-            (awaits && runs_after(reached.cluster.head, unit, own)).then_some(())?;
-            let why = format!("That comes from {}, which waits for this {}", unit.title(), words.noun);
-            (why, format!("Turn the dependency round, or move {}.", supplier.id.in_words()))
-        }
-        None => (format!("Only this {} applies that, once it has built", words.noun), apart),
-        Some(std::cmp::Ordering::Less) => (
-            "That is applied in a later phase or wave, which starts only once this one has succeeded".to_owned(),
-            format!("Put {} in the same phase and wave as what needs it, or in an earlier one.", supplier.id.in_words()),
+fn draft<'a>(reached: Reached<'a>, needed: &Prerequisite<'a>) -> Option<Draft<'a>> {
+    let Prerequisite { user, origin, what, supplier, .. } = needed;
+    let (Words { noun, actor, .. }, name) = (reached.unit.words, supplier.id.in_words());
+    let apart =
+        || format!("Put {name} in a {noun} of its own that runs first, or merge it in an earlier change.");
+    let (why, help) = match needed.obstacle(reached)? {
+        Obstacle::Dependant => (
+            format!("That comes from {}, which waits for this {noun}", needed.unit.title()),
+            format!("Turn the dependency round, or move {name}."),
         ),
-        Some(std::cmp::Ordering::Equal) if is_hard && own.policy.on_refusal == OnRefusal::Stops && !own.policy.is_package => (
-            format!("{} dry-runs it together with {}, and then applies neither", words.actor, supplier.id.in_words()),
-            apart,
+        Obstacle::Build => (format!("Only this {noun} applies that, once it has built"), apart()),
+        Obstacle::DryRun => (format!("{actor} dry-runs it before it applies {name}, and stops"), apart()),
+        Obstacle::Stage => (
+            "That is applied in a later phase or wave, which starts once this one has succeeded".to_owned(),
+            format!("Put {name} in the same phase and wave as what needs it, or in an earlier one."),
         ),
-        Some(_) => return None,
     };
-    let draft =
-        reached.draft(format!("{} needs {what}. {why}, so it never gets there.", user.in_words()));
-    let draft = draft.at(origin, "needed first").related(supplier.origin(), "applied too late");
-    Some(draft.help(help).about(user.clone()).detail(what))
+    let draft = reached.draft(format!("{} needs {what}. {why}, so it never gets there.", user.in_words()));
+    let draft = draft.at(*origin, "needed first").related(supplier.origin(), "applied too late");
+    Some(draft.help(help).about((*user).clone()).detail(what))
+}
+
+/// Why a supplier is never applied.
+enum Obstacle {
+    /// Its unit depends on the user's.
+    Dependant,
+    /// Its own unit needs it to build.
+    Build,
+    /// The user fails the dry run of that stage, or of an earlier one.
+    DryRun,
+    /// The user is in an earlier stage, which never ends.
+    Stage,
+}
+
+impl Prerequisite<'_> {
+    fn obstacle(&self, reached: Reached) -> Option<Obstacle> {
+        let (own, policy) = (reached.unit, reached.unit.policy);
+        if self.unit.name != own.name {
+            let awaits = self.is_hard || policy.awaits_health.is_some();
+            return (awaits && runs_after(reached.cluster.head, self.unit, own)).then_some(Obstacle::Dependant);
+        }
+        let Some(user) = self.object else { return Some(Obstacle::Build) };
+        let (stage, supplier) = (user.marks.stage, self.supplier);
+        let is_home = ["Namespace", "CustomResourceDefinition"].contains(&supplier.id.kind.as_str());
+        match policy.on_refusal {
+            OnRefusal::Stops if !policy.is_package => {
+                (self.is_hard && stage <= supplier.marks.stage).then_some(Obstacle::DryRun)
+            }
+            // Such a deployer moves these two ahead of the first object that needs them.
+            OnRefusal::FinishesStage if is_home => None,
+            _ => (stage < supplier.marks.stage).then_some(Obstacle::Stage),
+        }
+    }
 }
 
 /// What the base shows to exist, since it uses it.

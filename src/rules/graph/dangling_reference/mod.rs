@@ -2,6 +2,7 @@
 //! checks the health of an object that will not.
 
 mod deleted;
+mod evidence;
 mod unmade;
 
 use crate::rules::{Draft, Subject};
