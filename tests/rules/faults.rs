@@ -76,7 +76,7 @@ fn an_unknown_name_excuses_only_what_it_could_be() {
     let base = shop()
         .setting("catalog", "postBuild: {substituteFrom: [{kind: ConfigMap, name: outside}]}");
     let rename = |tree: Tree, name: &str| tree.replacing(CLAIM, "photos", name);
-    base.change(|tree| rename(tree, "pho${REST}")).finds(&[]).leaves_unchecked("a name");
+    base.change(|tree| rename(tree, "pho${REST}")).finds(&["unseen-change note"]).says("a name");
     base.change(|tree| rename(tree, "images-${REGION}")).finds(&["prune-stateful error"]);
     rename(base.clone(), "${APP}").to(&rename(base, "${APP}-v2")).finds(&["prune-stateful error"]);
 }

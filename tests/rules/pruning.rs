@@ -296,7 +296,7 @@ fn a_deletion_that_cannot_be_known_is_never_silent() {
     let elsewhere = shop().setting("catalog", "kubeConfig: {secretRef: {name: old}}");
     elsewhere
         .change(|tree| drop_claim(tree).replacing(CATALOG, "name: old", "name: new"))
-        .finds(&["prune-stateful error"])
+        .finds(&["prune-stateful error", "unseen-change note"])
         .leaves_unchecked("not checked in full");
 
     let outside = "  postBuild: {substituteFrom: [{kind: Secret, name: outside}]}";

@@ -5,11 +5,14 @@ use crate::fleet::{Need, Role, Unit};
 use crate::kube::{ObjectId, Unchecked};
 use crate::plan::{Apply, ClusterPlan, Effect, differences};
 use crate::repo::{LineChanges, Origin};
-use crate::rules::Subject;
+use crate::rules::{Subject, edit_reaching};
 use crate::text::{HashMap, HashSet};
 
 const OUTSIDE_VARIABLE: &str = "The value holds a variable that is encrypted, or set outside the \
                                 repository. Give it under `variables` in .kcheck.yaml.";
+const UNKNOWN_REMOVALS: &str = "Whether this deletes anything turns on a name, a kind's scope or a \
+                                cluster that is not known. Give variables under `variables` in \
+                                .kcheck.yaml, and CRDs with `--crds`.";
 const ENCRYPTED_INPUT: &str = "Its variables or values come from this object, which is encrypted. \
                                Give variables under `variables` in .kcheck.yaml.";
 
@@ -18,6 +21,13 @@ pub(super) fn unseen(Subject { plan, lines, .. }: &Subject) -> Vec<Unseen> {
     // One note for a file is enough to say that its custom resources have no schema.
     let mut schemaless = HashSet::default();
     for (cluster, unit) in plan.units() {
+        // An edit to a part that is not rendered has its own note.
+        let mut sides = unit.base.into_iter().chain(unit.head);
+        if unit.has_unknown_removals && sides.all(|side| side.render.is_complete()) {
+            let edit = edit_reaching(lines, cluster.head, unit.unit);
+            let origin = edit.map_or(unit.unit.origin, |edit| edit.origin);
+            unseen.push(Unseen::of(cluster.head, unit.unit, origin, UNKNOWN_REMOVALS));
+        }
         let changed = unit.applies.iter().filter(|at| at.effect != Effect::Nothing && !at.fails());
         for apply in changed {
             let of = |origin, reason: String| Unseen {
