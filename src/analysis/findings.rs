@@ -122,7 +122,8 @@ impl<'a> Placer<'_, 'a> {
         let first @ Placed { draft, in_head, .. } = &drafts[0];
         let units = drafts.iter().map(|placed| name_of(placed.draft.cluster, placed.draft.unit));
         let (location, stand_in, label) = self.place(draft, in_head);
-        let blocker = |Placed { draft, .. }: &Placed| Some(name_of(draft.cluster, draft.held_up_by?));
+        let blocker =
+            |Placed { draft, .. }: &Placed| Some(name_of(draft.cluster, draft.held_up_by?));
         let blockers: Option<Vec<_>> = drafts.iter().map(blocker).collect();
         let most = if blockers.is_some() { Severity::Warning } else { Severity::Error };
         Finding {

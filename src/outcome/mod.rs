@@ -6,7 +6,9 @@ mod fingerprint;
 mod hide;
 
 pub use change::{Action, Artifact, Change, FieldChange, VersionChange};
-pub use finding::{Finding, HeldUp, Location, Related, Removal, Severity, UnitName, Waived, WaiverSource};
+pub use finding::{
+    Finding, HeldUp, Location, Related, Removal, Severity, UnitName, Waived, WaiverSource,
+};
 pub use fingerprint::Fingerprints;
 
 use crate::secret::Secrets;

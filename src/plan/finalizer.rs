@@ -10,11 +10,7 @@ use crate::kube::ObjectId;
 use crate::text::{HashMap, HashSet};
 
 /// Deleting a unit runs its finalizer with the base's spec, which may delete further ones.
-pub fn run<'a>(
-    cluster: &mut ClusterPlan<'a>,
-    context: &Context<'a>,
-    blocked: &Blocked<'a>,
-) {
+pub fn run<'a>(cluster: &mut ClusterPlan<'a>, context: &Context<'a>, blocked: &Blocked<'a>) {
     let Some(base) = cluster.base else { return };
     let names = cluster.units.iter().map(|plan| plan.unit.name.as_str());
     let mut index_of: HashMap<&str, usize> = names.zip(0..).collect();

@@ -318,7 +318,9 @@ fn a_warning_does_not_hide_that_a_deletion_is_held_up() {
     let edit = |tree| {
         drop_claim(tree).appending("apps/catalog/kustomization.yaml", "images: [{name: none}]")
     };
-    base.change(edit).finds(&["prune-stateful warning", "patch-no-match warning"]).leaves_unchecked("its 1 deletion");
+    base.change(edit)
+        .finds(&["prune-stateful warning", "patch-no-match warning"])
+        .leaves_unchecked("its 1 deletion");
 }
 
 #[test]

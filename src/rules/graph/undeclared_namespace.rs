@@ -35,7 +35,9 @@ fn in_cluster<'a>(subject: &Subject<'a>, cluster: &'a ClusterPlan<'a>) -> Vec<Dr
         let clusters = subject.plan.head.clusters.iter().rev();
         let named = clusters.filter_map(|other| Some((other, other.name()?)));
         let declared = named.flat_map(|(other, name)| {
-            let namespaces = other.objects().filter(|(unit, object)| unit.target.is_empty() && object.id.is("", "Namespace"));
+            let namespaces = other
+                .objects()
+                .filter(|(unit, object)| unit.target.is_empty() && object.id.is("", "Namespace"));
             namespaces.map(move |(_, object)| (object.id.name.as_str(), name))
         });
         declared.filter(|(_, name)| Some(*name) != cluster.head.name()).collect::<HashMap<_, _>>()

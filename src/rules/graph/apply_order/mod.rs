@@ -52,8 +52,8 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
             let all = all.into_iter().map(|(_, prerequisite)| prerequisite).chain(kinds);
             let all = all.filter(|at| newcomers.ids.contains(&at.supplier.id));
             let mut seen = HashSet::default();
-            let late =
-                all.filter_map(|at| Some((at.what.clone(), draft(Reached { cluster, plan }, &at)?)));
+            let late = all
+                .filter_map(|at| Some((at.what.clone(), draft(Reached { cluster, plan }, &at)?)));
             drafts
                 .extend(late.filter(|(what, _)| seen.insert(what.clone())).map(|(_, draft)| draft));
         }
@@ -104,21 +104,30 @@ fn of_references<'a>(
 fn draft<'a>(reached: Reached<'a>, needed: &Prerequisite<'a>) -> Option<Draft<'a>> {
     let Prerequisite { user, origin, what, supplier, .. } = needed;
     let (Words { noun, actor, .. }, name) = (reached.unit.words, supplier.id.in_words());
-    let apart =
-        || format!("Put {name} in a {noun} of its own that runs first, or merge it in an earlier change.");
+    let apart = || {
+        format!(
+            "Put {name} in a {noun} of its own that runs first, or merge it in an earlier change."
+        )
+    };
     let (why, help) = match needed.obstacle(reached)? {
         Obstacle::Dependant => (
             format!("That comes from {}, which waits for this {noun}", needed.unit.title()),
             format!("Turn the dependency round, or move {name}."),
         ),
         Obstacle::Build => (format!("Only this {noun} applies that, once it has built"), apart()),
-        Obstacle::DryRun => (format!("{actor} dry-runs it before it applies {name}, and stops"), apart()),
+        Obstacle::DryRun => {
+            (format!("{actor} dry-runs it before it applies {name}, and stops"), apart())
+        }
         Obstacle::Stage => (
-            "That is applied in a later phase or wave, which starts once this one has succeeded".to_owned(),
-            format!("Put {name} in the same phase and wave as what needs it, or in an earlier one."),
+            "That is applied in a later phase or wave, which starts once this one has succeeded"
+                .to_owned(),
+            format!(
+                "Put {name} in the same phase and wave as what needs it, or in an earlier one."
+            ),
         ),
     };
-    let draft = reached.draft(format!("{} needs {what}. {why}, so it never gets there.", user.in_words()));
+    let draft =
+        reached.draft(format!("{} needs {what}. {why}, so it never gets there.", user.in_words()));
     let draft = draft.at(*origin, "needed first").related(supplier.origin(), "applied too late");
     Some(draft.help(help).about((*user).clone()).detail(what))
 }
@@ -140,11 +149,13 @@ impl Prerequisite<'_> {
         let (own, policy) = (reached.unit, reached.unit.policy);
         if self.unit.name != own.name {
             let awaits = self.is_hard || policy.awaits_health.is_some();
-            return (awaits && runs_after(reached.cluster.head, self.unit, own)).then_some(Obstacle::Dependant);
+            return (awaits && runs_after(reached.cluster.head, self.unit, own))
+                .then_some(Obstacle::Dependant);
         }
         let Some(user) = self.object else { return Some(Obstacle::Build) };
         let (stage, supplier) = (user.marks.stage, self.supplier);
-        let is_home = ["Namespace", "CustomResourceDefinition"].contains(&supplier.id.kind.as_str());
+        let is_home =
+            ["Namespace", "CustomResourceDefinition"].contains(&supplier.id.kind.as_str());
         match policy.on_refusal {
             OnRefusal::Stops if !policy.is_package => {
                 (self.is_hard && stage <= supplier.marks.stage).then_some(Obstacle::DryRun)

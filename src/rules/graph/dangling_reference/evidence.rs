@@ -157,4 +157,3 @@ pub fn is_copied(node: &Node) -> bool {
             || is_copied(&entry.value)
     })
 }
-
