@@ -1,9 +1,12 @@
 //! The bodies of the fuzz targets in `fuzz/`. Each takes any bytes, and must neither panic nor hang.
 
+use std::sync::Arc;
+
 use crate::analysis::{self, Options};
 use crate::deploy::expand_variables;
-use crate::kube::Client;
-use crate::kube::{Quantity, Server, schedule};
+use crate::kube::{
+    Client, FindSchema, Published, Quantity, SchemaSource, Server, Unavailable, schedule,
+};
 use crate::kustomize::{self, Builder, Documents};
 use crate::repo::{Comparison, Files, Origin};
 use crate::report::{self, Format, PlanFormat};
@@ -113,7 +116,29 @@ pub fn verdict(input: &[u8]) {
         objects.iter().filter(|object| object.text_at(&["kind"]) == "CustomResourceDefinition");
     let server = Server::with_crds(None, None, crds.cloned().collect());
     for (index, object) in objects.iter().enumerate() {
-        server.verdict(Client::Flux, objects[..index].last(), object);
+        for client in [Client::Unknown, Client::Replace] {
+            server.verdict(client, objects[..index].last(), object);
+        }
+    }
+}
+
+/// A JSON Schema on the first line, and then an object.
+pub fn schema(input: &[u8]) {
+    struct Only(Arc<Published>);
+    impl FindSchema for Only {
+        fn schema(&self, _: &yaml::Node) -> Result<Option<Arc<Published>>, Unavailable> {
+            Ok(Some(Arc::clone(&self.0)))
+        }
+    }
+    let (json, manifest) = input.split_at(memchr::memchr(b'\n', input).unwrap_or(0));
+    let Ok(only) = Published::parse(json).map(|schema| Only(schema.into())) else { return };
+    let file = Files::default().add("input.yaml", manifest.to_vec());
+    for object in yaml::load(&file, Dialect::Config).unwrap_or_default() {
+        Server::new(None, vec![SchemaSource::Catalog(&only)]).verdict(
+            Client::Unknown,
+            None,
+            &object,
+        );
     }
 }
 
@@ -154,7 +179,7 @@ mod tests {
 
     type Target = fn(&[u8]);
 
-    const TARGETS: [(&str, Target); 10] = [
+    const TARGETS: [(&str, Target); 11] = [
         ("yaml", super::yaml),
         ("patch", super::patch),
         ("kustomization", super::kustomization),
@@ -164,6 +189,7 @@ mod tests {
         ("quantity", super::quantity),
         ("cron", super::cron),
         ("verdict", super::verdict),
+        ("schema", super::schema),
         ("change", super::change),
     ];
 

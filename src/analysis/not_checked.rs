@@ -127,6 +127,7 @@ fn of_unit(plan: &UnitPlan, is_silent: bool) -> impl Iterator<Item = String> {
 fn of_objects<'a>(applies: impl Iterator<Item = &'a Apply<'a>>) -> Vec<Remark> {
     let mut remarks = Vec::new();
     let mut schemaless: BTreeMap<&str, (usize, &Apply)> = BTreeMap::new();
+    let mut unavailable = None;
     for apply in applies.filter(|apply| apply.verdict.not_checked.is_some() && apply.differs()) {
         let reason = match &apply.verdict.not_checked {
             Some(Unchecked::Rule(why)) => {
@@ -137,7 +138,10 @@ fn of_objects<'a>(applies: impl Iterator<Item = &'a Apply<'a>>) -> Vec<Remark> {
                  `apiVersion`.",
                 apply.id.kind
             ),
-            Some(Unchecked::NoCrd | Unchecked::Unavailable(_)) | None => {
+            other => {
+                if let Some(Unchecked::Unavailable(why)) = other {
+                    unavailable.get_or_insert(why);
+                }
                 schemaless.entry(&apply.id.kind).or_insert((0, apply)).0 += 1;
                 continue;
             }
@@ -146,10 +150,14 @@ fn of_objects<'a>(applies: impl Iterator<Item = &'a Apply<'a>>) -> Vec<Remark> {
     }
     if let Some((_, first)) = schemaless.values().next() {
         let objects = count(schemaless.values().map(|(objects, _)| objects).sum(), "object");
+        let advice = unavailable.map_or(
+            "`--fetch` looks in the public catalogue; `--schemas` and `--crds` give your own."
+                .into(),
+            |why| format!("For one, {why}."),
+        );
+        let kinds = series(schemaless.keys(), 6);
         let reason = format!(
-            "No schema is known for {}, so only the metadata of {objects} was checked. `--fetch` \
-             looks in the public catalogue; `--schemas` and `--crds` give your own.",
-            series(schemaless.keys(), 6)
+            "No schema is known for {kinds}, so only the metadata of {objects} was checked. {advice}"
         );
         remarks.push(Remark {
             origin: first.object.node.origin_at(&["kind"]).unwrap_or(first.object.origin()),

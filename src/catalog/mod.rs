@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use self::comment::Comments;
 use self::download::Downloads;
-use crate::kube::{Catalog, Published, Unavailable, split_api_version};
+use crate::kube::{FindSchema, Published, Unavailable, split_api_version};
 use crate::limits::SCHEMA_BYTES;
 use crate::program::{Hosts, Once, without_credentials};
 use crate::repo::{ReadError, Snapshot, Tree, path, read_regular};
@@ -120,7 +120,7 @@ impl<'a> Finder<'a> {
     }
 }
 
-impl Catalog for Finder<'_> {
+impl FindSchema for Finder<'_> {
     /// A schema that cannot be had makes way for the next, and is an error only if none follows.
     fn schema(&self, object: &Node) -> Found {
         let Some((group, file)) = catalog_name(object) else { return Ok(None) };

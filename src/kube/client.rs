@@ -2,6 +2,7 @@
 
 /// How an object is applied. The last two stand for several, where git does not tell which.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[expect(clippy::enum_variant_names, reason = "client-side apply is what Kubernetes calls it")]
 pub enum Client {
     /// Server-side apply, after a round trip through the kind's Go type.
     Flux,

@@ -21,7 +21,7 @@ pub use builtin::{NEWEST, is_built_in, scope as built_in_scope, served_kinds};
 pub use checks::{schedule, toolkit::Quantity};
 pub use client::Client;
 pub use custom::cel::syntax_error;
-pub use custom::{Catalog, Crds, Precedents, Published, Unavailable};
+pub use custom::{Crds, FindSchema, Precedents, Published, Unavailable};
 pub use id::{ObjectId, split_api_version};
 pub use server::{SchemaSource, Scope, Server};
 pub use verdict::{

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::builtin::{self, Unserved};
 use super::checks::toolkit::{Kind, Review};
-use super::custom::{Catalog, Crds, Lookup, Precedents, flux};
+use super::custom::{Crds, FindSchema, Lookup, Precedents, flux};
 use super::{
     Answer, Client, FaultKind, Unchecked, Verdict, Version, kinds, last_applied, split_api_version,
 };
@@ -24,7 +24,7 @@ pub enum SchemaSource<'a> {
     Crds(Arc<Crds>),
     /// Flux's own CRDs, of this release or else the newest.
     Bundled(Option<Version>),
-    Catalog(&'a dyn Catalog),
+    Catalog(&'a dyn FindSchema),
 }
 
 pub struct Server<'a> {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::fleet::{Cluster, Object, Unit};
-use crate::kube::{Catalog, Crds, Precedents, SchemaSource, Server};
+use crate::kube::{Crds, FindSchema, Precedents, SchemaSource, Server};
 use crate::text::{HashMap, Text};
 use crate::yaml::Node;
 
@@ -12,7 +12,7 @@ use crate::yaml::Node;
 pub struct Schemas<'a> {
     /// CRDs that the user gives.
     pub given: &'a Arc<Crds>,
-    pub catalog: Option<&'a dyn Catalog>,
+    pub catalog: Option<&'a dyn FindSchema>,
     /// The objects of the base, which count for more than the catalogue.
     pub precedents: Option<&'a Precedents>,
 }

@@ -173,6 +173,7 @@ fn a_bad_schema_fails_nothing_and_is_told() {
         repo.at("../catalog").write(SCHEMA_PATH, text);
         break_cache(&repo, "");
         repo.kcheck("--base HEAD --schemas ../catalog").exits(0).says(problem);
+        repo.kcheck("--all --schemas ../catalog").exits(0).says(problem);
     }
 }
 

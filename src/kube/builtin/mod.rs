@@ -2,6 +2,7 @@
 
 mod apply;
 mod decode;
+mod decoding;
 mod releases;
 mod scalar;
 mod schema;
@@ -15,7 +16,7 @@ use super::checks::toolkit::{Kind, Operation, Review};
 use super::checks::{self, metadata};
 use super::{Client, Fault, FaultKind, Scope, Verdict};
 use crate::yaml::Node;
-use decode::{Decoding, UnknownFields};
+use decoding::{Decoding, UnknownFields};
 use schema::{Resource, StructId};
 
 pub fn verdict(resource: &Resource, client: Client, old: Option<&Node>, new: &Node) -> Verdict {

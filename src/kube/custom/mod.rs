@@ -12,6 +12,7 @@ mod flaws;
 pub mod flux;
 mod formats;
 mod json_schema;
+mod judge;
 mod pattern;
 mod published;
 mod resource;
@@ -27,7 +28,7 @@ pub use budget::Budget;
 pub use crds::Crds;
 pub use embedded::KIND_NAME;
 pub use pattern::is_invalid_pattern;
-pub use published::{Catalog, Precedents, Published, Unavailable};
+pub use published::{FindSchema, Precedents, Published, Unavailable};
 pub use resource::{Drift, Resource, default_problem};
 pub use schema::{Schema, Type};
 

@@ -12,7 +12,7 @@ use crate::text::{HashMap, HashSet, Text};
 use crate::yaml::{FieldPath, Node, Step};
 
 /// Finds the published schema of an object.
-pub trait Catalog: Sync {
+pub trait FindSchema: Sync {
     fn schema(&self, object: &Node) -> Result<Option<Arc<Published>>, Unavailable>;
 }
 

@@ -11,6 +11,7 @@ mod unknown;
 use std::path::{Path, PathBuf};
 
 /// Every file in `tests/verdicts/`, or only the file that `KCHECK_CASES` names.
+#[expect(clippy::disallowed_methods, reason = "a setting of the tests alone")]
 fn case_files() -> Vec<PathBuf> {
     if let Some(path) = std::env::var_os("KCHECK_CASES") {
         return vec![path.into()];

@@ -25,7 +25,8 @@ fn drafts<'a>(subject: &Subject, reached: Reached<'a>) -> Vec<Draft<'a>> {
     // Where no object has one, the fault is the unit's, and one line mends it.
     let is_common = lacking.len() == namespaced().count();
     let common = lost_namespace(subject, reached).map(|line| (line, "the namespace was set here"));
-    let common = common.or((lacking.len() > 1).then(|| (folder, "nothing here sets a namespace")));
+    let common =
+        common.or((lacking.len() > 1).then_some((folder, "nothing here sets a namespace")));
     let draft = |apply: &Apply| {
         let message = format!(
             "{} has no namespace, and {} never supplies one. {}",

@@ -169,8 +169,12 @@ fn frozen<'a>(new: Field<'a>, old: Field<'a>, data: fn(Field<'a>) -> Data<'a>) {
             Some((Some(a), Some(b))) if a != b => {
                 datum.field.fail(format_args!("cannot change {FROZEN}"))
             }
-            Some((None, _) | (_, None)) if !datum.is_encoded && !before[key].is_encoded => {
-                datum.field.immutable_when(before[key].field, FROZEN);
+            Some((None, _) | (_, None))
+                if !datum.is_encoded
+                    && !before[key].is_encoded
+                    && datum.field.differs(before[key].field) =>
+            {
+                datum.field.as_known().fail(format_args!("cannot change {FROZEN}"));
             }
             _ => {}
         }
