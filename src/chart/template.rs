@@ -110,7 +110,7 @@ impl Printed {
     pub fn documents(&self) -> Vec<Document<'_>> {
         let mut source = "";
         let pieces = self.text.strip_prefix("---").unwrap_or(&self.text).split("\n---");
-        let mut start = self.text.starts_with("---").then_some(3).unwrap_or(0);
+        let mut start = if self.text.starts_with("---") { "---".len() } else { 0 };
         let mut documents = Vec::new();
         for piece in pieces {
             // With the line break that ends it, which a block scalar keeps.

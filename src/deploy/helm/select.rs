@@ -26,6 +26,7 @@ pub struct Stage<'a> {
 
 /// Which releases to render where there is no base.
 #[derive(Clone, Copy)]
+#[expect(clippy::enum_variant_names, reason = "each is read after the name of the type")]
 pub enum Wanted<'a> {
     ToCheck,
     ToList,

@@ -30,6 +30,7 @@ impl User {
         Self(home)
     }
 
+    #[expect(clippy::disallowed_methods, reason = "the programs under test are on PATH")]
     fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         command.env_clear().env("PATH", std::env::var_os("PATH").unwrap());
