@@ -20,8 +20,8 @@ use crate::text::{HashMap, HashSet, Text, grouped};
 /// Files that the next upgrade overwrites, and what to do instead of editing each.
 const GENERATED: [(&str, &str); 1] = [(
     "gotk-components.yaml",
-    "This file is generated. Keep the Flux release that you had, or patch the object from the \
-     kustomization beside the file.",
+    "This file is generated, so an edit would not last. Patch the object from the kustomization \
+     beside it, or generate the file for another release of Flux.",
 )];
 
 pub fn settle(

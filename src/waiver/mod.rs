@@ -41,11 +41,17 @@ impl Waiver {
     }
 }
 
+/// What users make of a rule.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Level {
+    Off,
+    At(Severity),
+}
+
 /// What overrides the rules.
 #[derive(Clone, Debug, Default)]
 pub struct Overrides {
-    /// `None` turns a rule off.
-    pub severities: BTreeMap<&'static str, Option<Severity>>,
+    pub severities: BTreeMap<&'static str, Level>,
     /// Comments in the manifests are found as they are needed, and are not among these.
     pub waivers: Vec<Waiver>,
 }
@@ -79,8 +85,8 @@ impl Overrides {
         for mut finding in findings {
             let excuse = matcher.excuse(&finding, &outcome.secrets);
             match self.severities.get(finding.rule) {
-                Some(None) => continue,
-                Some(Some(severity)) => finding.severity = *severity,
+                Some(Level::Off) => continue,
+                Some(Level::At(severity)) => finding.severity = *severity,
                 None => {}
             }
             match excuse {

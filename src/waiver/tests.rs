@@ -146,7 +146,7 @@ fn what_a_description_hides_approves_nothing() {
 #[test]
 fn severities_are_changed_and_turn_rules_off() {
     let file = file("a\nb\nc");
-    let severities = [("prune", None), ("orphaned", Some(Severity::Error))].into();
+    let severities = [("prune", Level::Off), ("orphaned", Level::At(Severity::Error))].into();
     let findings = [("null-list", 1), ("prune", 2), ("orphaned", 3)];
     let findings = findings.map(|(rule, line)| finding(rule, &file, line)).into();
     let outcome = apply(&Overrides { severities, ..Overrides::default() }, findings, None);

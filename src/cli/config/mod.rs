@@ -21,7 +21,7 @@ use crate::kube::Version;
 use crate::outcome::{Location, Severity, WaiverSource};
 use crate::repo::{File, ReadError, Snapshot, Tree, path};
 use crate::text::Text;
-use crate::waiver::{Overrides, PathPattern, Target, Waiver, known_rule};
+use crate::waiver::{Level, Overrides, PathPattern, Target, Waiver, known_rule};
 use crate::yaml::{self, Dialect, Entry, Node};
 
 const FILE_NAMES: [&str; 2] = [".kcheck.yaml", ".kcheck.yml"];
@@ -41,11 +41,11 @@ const KEYS: [&str; 12] = [
     "waivers",
 ];
 const WAIVER_KEYS: [&str; 4] = ["rule", "object", "path", "reason"];
-const LEVELS: [(&str, Option<Severity>); 4] = [
-    ("error", Some(Severity::Error)),
-    ("warning", Some(Severity::Warning)),
-    ("note", Some(Severity::Note)),
-    ("off", None),
+const LEVELS: [(&str, Level); 4] = [
+    ("error", Level::At(Severity::Error)),
+    ("warning", Level::At(Severity::Warning)),
+    ("note", Level::At(Severity::Note)),
+    ("off", Level::Off),
 ];
 
 #[derive(Debug, Default)]
@@ -188,7 +188,7 @@ fn location(node: &Node, file: &Arc<File>) -> Location {
     Location { file: Arc::clone(file), range: node.origin.range(), touched: false }
 }
 
-fn severity(entry: &Entry) -> Result<(&'static str, Option<Severity>), Fault> {
+fn severity(entry: &Entry) -> Result<(&'static str, Level), Fault> {
     let rule = known_rule(&entry.key)
         .map_err(|error| Fault { origin: entry.key_origin, message: error.to_string() })?;
     let word = string(&entry.value)?;

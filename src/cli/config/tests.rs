@@ -59,7 +59,8 @@ waivers:
     assert_eq!(json!(fleet.variables), json!({"EMPTY": "", "PORT": "080"}));
     assert_eq!(Vec::from_iter(options.crds.iter().map(|file| &*file.path)), ["crds/a.yml"]);
     assert_eq!(options.stateful_kinds, ["Queue.example.com"]);
-    assert_eq!(json!(overrides.severities), json!({"mass-prune": "error", "prune": null}));
+    let levels = [("mass-prune", Level::At(Severity::Error)), ("prune", Level::Off)];
+    assert_eq!(overrides.severities, levels.into());
     let [waiver] = &overrides.waivers[..] else { panic!("{:?}", overrides.waivers) };
     assert_eq!(waiver.target, "prune-stateful:Namespace/old".parse().unwrap());
     assert_eq!(waiver.reason.as_deref(), Some("Retired."));
