@@ -6,6 +6,7 @@ pub mod dangling_reference;
 pub mod dependency_cycle;
 pub mod dependency_missing;
 pub mod duplicate_owner;
+mod neighbours;
 pub mod project_denied;
 pub mod source_missing;
 pub mod undeclared_namespace;

@@ -2,13 +2,14 @@
 
 use std::cell::LazyCell;
 
+use super::neighbours::Neighbours;
 use crate::fleet::{Cluster, Object, Role, Unit};
 use crate::kube::{ObjectId, Scope};
 use crate::outcome::Severity;
 use crate::plan::{Apply, ClusterPlan, Supply};
 use crate::rules::subject::Reached;
 use crate::rules::{Draft, Subject};
-use crate::text::{HashMap, HashSet, Text};
+use crate::text::{HashSet, Text};
 use crate::yaml::Node;
 
 const BUILT_IN: [&str; 4] = ["default", "kube-node-lease", "kube-public", "kube-system"];
@@ -17,10 +18,11 @@ const BUILT_IN: [&str; 4] = ["default", "kube-node-lease", "kube-public", "kube-
 type Namespaces<'a> = HashSet<(&'a Text, &'a str)>;
 
 pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
-    subject.plan.clusters.iter().flat_map(|cluster| in_cluster(subject, cluster)).collect()
+    let others = Neighbours::new(subject.plan.head);
+    subject.plan.clusters.iter().flat_map(|cluster| in_cluster(cluster, &others)).collect()
 }
 
-fn in_cluster<'a>(subject: &Subject<'a>, cluster: &'a ClusterPlan<'a>) -> Vec<Draft<'a>> {
+fn in_cluster<'a>(cluster: &'a ClusterPlan<'a>, others: &Neighbours) -> Vec<Draft<'a>> {
     let Some(base) = cluster.base.filter(|base| base.entry.is_some()) else { return Vec::new() };
     let (was_used, was_made) = (LazyCell::new(|| used(base)), LazyCell::new(|| made(base)));
     let (is_made, supply) =
@@ -30,17 +32,6 @@ fn in_cluster<'a>(subject: &Subject<'a>, cluster: &'a ClusterPlan<'a>) -> Vec<Dr
         let homes: HashSet<&str> = homes.map(|id| id.namespace.as_str()).chain(BUILT_IN).collect();
         let mut others = was_used.iter().filter(|(_, name)| !homes.contains(name)).peekable();
         others.peek().is_some() && others.all(|namespace| was_made.contains(namespace))
-    });
-    let elsewhere = LazyCell::new(|| {
-        let clusters = subject.plan.head.clusters.iter().rev();
-        let named = clusters.filter_map(|other| Some((other, other.name()?)));
-        let declared = named.flat_map(|(other, name)| {
-            let namespaces = other
-                .objects()
-                .filter(|(unit, object)| unit.target.is_empty() && object.id.is("", "Namespace"));
-            namespaces.map(move |(_, object)| (object.id.name.as_str(), name))
-        });
-        declared.filter(|(_, name)| Some(*name) != cluster.head.name()).collect::<HashMap<_, _>>()
     });
     let mut seen = HashSet::default();
     let mut drafts = Vec::new();
@@ -71,7 +62,7 @@ fn in_cluster<'a>(subject: &Subject<'a>, cluster: &'a ClusterPlan<'a>) -> Vec<Dr
                 None if *declares_all => {
                     "Git has all the others, so add this Namespace too.".to_owned()
                 }
-                None => match elsewhere.get(name).filter(|_| destination.is_empty()) {
+                None => match others.having(destination, &id) {
                     Some(other) => format!("`{other}` has it, so add it to this cluster too."),
                     None => continue,
                 },

@@ -60,7 +60,7 @@ fn beyond<'a>(
     new.filter(|mention| seen.insert(gist(mention))).collect()
 }
 
-fn of_definition(unit: &Unit) -> impl Iterator<Item = Mention<'_>> {
+pub fn of_definition(unit: &Unit) -> impl Iterator<Item = Mention<'_>> {
     // A release is heard as an object of its parent, whether or not it is rendered.
     let user = unit.id().filter(|id| !id.is_helm_release());
     let mentions = unit.waits.iter().filter_map(move |wait| {

@@ -6,10 +6,10 @@ mod newcomers;
 use std::cell::LazyCell;
 
 use self::newcomers::Newcomers;
-use super::uses;
-use crate::fleet::{Cluster, Need, Object, OnRefusal, Unit, Words};
+use super::uses::{self, Mention};
+use crate::fleet::{Cluster, Need, Object, OnRefusal, Reference, Unit, Words};
 use crate::kube::ObjectId;
-use crate::plan::{Apply, Supply, UnitPlan, runs_after};
+use crate::plan::{Supply, UnitPlan, runs_after};
 use crate::repo::Origin;
 use crate::rules::subject::Reached;
 use crate::rules::{Draft, Subject};
@@ -41,64 +41,54 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
         let supply = LazyCell::new(|| Supply::new(cluster.head));
         let past = LazyCell::new(|| Past::new(base));
         for plan in cluster.units.iter().filter(|plan| !plan.has_unknown_past) {
-            let mut all = of_references(plan, &supply);
-            all.retain(|(id, _)| !past.has(plan.unit, id));
-            let kinds = plan
-                .applies
-                .iter()
-                .filter(|apply| apply.old.is_none() && apply.id.group.contains('.'));
-            let kinds = kinds.filter_map(|apply| newcomers.installer(apply));
-            let kinds = kinds.filter(|at| !past.groups.contains(&at.user.group));
-            let all = all.into_iter().map(|(_, prerequisite)| prerequisite).chain(kinds);
-            let all = all.filter(|at| newcomers.ids.contains(&at.supplier.id));
-            let mut seen = HashSet::default();
-            let late = all
-                .filter_map(|at| Some((at.what.clone(), draft(Reached { cluster, plan }, &at)?)));
-            drafts
-                .extend(late.filter(|(what, _)| seen.insert(what.clone())).map(|(_, draft)| draft));
+            let wanted = wanted(plan, &newcomers).into_iter().filter_map(|want| {
+                let [only] = supply.of(want.destination, &want.id) else { return None };
+                let is_new = newcomers.ids.contains(&only.object.id) && !past.has(plan.unit, &want.id);
+                let Want { id, user, object, origin, is_hard, .. } = want;
+                let (what, unit, supplier) = (id.in_words(), only.unit, only.object);
+                is_new.then_some(Prerequisite { user, object, origin, what, is_hard, unit, supplier })
+            });
+            let created = plan.applies.iter().filter(|apply| apply.old.is_none());
+            let kinds = created.filter_map(|apply| newcomers.installer(apply));
+            let kinds = kinds.filter(|kind| !past.groups.contains(&kind.user.group));
+            let mut told = HashSet::default();
+            for needed in wanted.chain(kinds) {
+                let draft = draft(Reached { cluster, plan }, &needed);
+                drafts.extend(draft.filter(|_| told.insert(needed.what)));
+            }
         }
     }
     drafts
 }
 
-fn of_references<'a>(
-    plan: &UnitPlan<'a>,
-    supply: &LazyCell<Supply<'a>, impl FnOnce() -> Supply<'a>>,
-) -> Vec<(ObjectId, Prerequisite<'a>)> {
-    let prerequisite = |destination, id: ObjectId, user, object, origin, is_hard| {
-        let [only] = supply.of(destination, &id) else { return None };
-        let (what, unit, supplier) = (id.in_words(), only.unit, only.object);
-        Some((id, Prerequisite { user, object, origin, what, is_hard, unit, supplier }))
-    };
+/// An object that a new reference names, or a new Namespace that a new object goes into.
+struct Want<'a> {
+    destination: &'a Text,
+    id: ObjectId,
+    user: &'a ObjectId,
+    object: Option<&'a Object>,
+    origin: Origin,
+    is_hard: bool,
+}
+
+fn wanted<'a>(plan: &UnitPlan<'a>, newcomers: &Newcomers) -> Vec<Want<'a>> {
     let mentions = uses::new_in(plan).into_iter().filter(|mention| mention.need != Need::Health);
-    let used = mentions.filter_map(|at| {
+    let used = mentions.map(|Mention { user, object, destination, used, .. }| {
+        let Reference { id, origin, .. } = used.on;
         // Admission refuses a pod whose account does not exist.
-        let is_hard =
-            at.object.is_none() || at.user.is("", "Pod") && at.id().kind == "ServiceAccount";
-        prerequisite(
-            at.destination,
-            at.id().clone(),
-            at.user,
-            at.object,
-            at.used.on.origin,
-            is_hard,
-        )
+        let is_hard = object.is_none() || user.is("", "Pod") && id.kind == "ServiceAccount";
+        Want { destination, id, user, object, origin, is_hard }
     });
-    let placed = plan.applies.iter().filter(|at| at.old.is_none() && !at.id.namespace.is_empty());
-    let placed = placed.filter(|_| !plan.unit.policy.creates_namespace).filter_map(
-        |Apply { object, id, .. }| {
-            let namespace = ObjectId::new("", "Namespace", "", &id.namespace);
-            prerequisite(
-                plan.unit.destination(),
-                namespace,
-                &object.id,
-                Some(*object),
-                object.origin(),
-                true,
-            )
-        },
-    );
-    used.chain(placed).collect()
+    let created = plan.applies.iter().filter(|apply| apply.old.is_none());
+    let placed = created.filter(|_| !plan.unit.policy.creates_namespace).map(|apply| Want {
+        destination: plan.unit.destination(),
+        id: ObjectId::new("", "Namespace", "", &apply.id.namespace),
+        user: &apply.object.id,
+        object: Some(apply.object),
+        origin: apply.object.origin(),
+        is_hard: true,
+    });
+    used.chain(placed.filter(|want| newcomers.ids.contains(&want.id))).collect()
 }
 
 fn draft<'a>(reached: Reached<'a>, needed: &Prerequisite<'a>) -> Option<Draft<'a>> {

@@ -64,7 +64,7 @@ impl<'a> Newcomers<'a> {
     }
 
     pub fn installer(&self, apply: &Apply<'a>) -> Option<Prerequisite<'a>> {
-        let Object { id, node, .. } = apply.object;
+        let Object { id, node, .. } = Some(apply.object).filter(|at| at.id.group.contains('.'))?;
         let by_name = || charts_of(&id.group).find_map(|name| self.charts.get(name.as_str()));
         let &(unit, supplier) = self.crds.get(&(&id.group, &id.kind)).or_else(by_name)?;
         Some(Prerequisite {

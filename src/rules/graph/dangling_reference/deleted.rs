@@ -12,6 +12,8 @@ use crate::rules::subject::Reached;
 use crate::rules::{Draft, Subject};
 use crate::text::{HashMap, HashSet, Text};
 
+const NEEDED_KINDS: [&str; 4] = ["ConfigMap", "Secret", "PersistentVolumeClaim", "ServiceAccount"];
+
 /// What goes, and as the base has it the object whose removal or edit takes it away.
 struct Gone<'a> {
     reached: Reached<'a>,
@@ -35,8 +37,10 @@ pub fn check<'a>(subject: &Subject<'a>, cluster: &'a ClusterPlan<'a>) -> Vec<Dra
             (mention.id().in_words(), mention.user.in_words(), mention.effect());
         let verb = if mention.need == Need::Health { "checks its health" } else { "needs it" };
         let draft = if keys.is_empty() {
-            let edit = blamer.removals_from(reached.unit).of(&object.node);
-            suppliers.is_empty().then_some(())?;
+            if !suppliers.is_empty() {
+                return None;
+            }
+            let edit = blamer.removals_from(reached.unit).of_object(object);
             reached
                 .draft(format!("{needed} is deleted, but {user} still {verb}. {effect}"))
                 .at(mention.used.on.origin, "still needed here")
@@ -59,7 +63,12 @@ pub fn check<'a>(subject: &Subject<'a>, cluster: &'a ClusterPlan<'a>) -> Vec<Dra
         };
         Some(draft.about(mention.user.clone()))
     };
-    cluster.head.units.iter().flat_map(uses::all_of).filter_map(draft).collect()
+    let objects_may_need = gone.keys().any(|(_, id)| NEEDED_KINDS.iter().any(|kind| id.is("", kind)));
+    let units = cluster.head.units.iter();
+    match objects_may_need {
+        true => units.flat_map(uses::all_of).filter_map(draft).collect(),
+        false => units.flat_map(uses::of_definition).filter_map(draft).collect(),
+    }
 }
 
 fn gone<'a>(cluster: &'a ClusterPlan<'a>) -> HashMap<(&'a Text, ObjectId), Gone<'a>> {

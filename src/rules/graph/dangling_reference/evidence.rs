@@ -1,12 +1,10 @@
 //! Whether an object that git lacks is a mistake, or is made by other means. What the base already
 //! uses exists.
 
-use std::cell::OnceCell;
-
 use crate::fleet::{Cluster, Need, Object};
 use crate::kube::ObjectId;
 use crate::plan::{ClusterPlan, Supply};
-use crate::rules::Subject;
+use crate::rules::graph::neighbours::Neighbours;
 use crate::rules::graph::uses::{self, Mention};
 use crate::text::{HashMap, HashSet, Text};
 use crate::yaml::Node;
@@ -20,6 +18,9 @@ const COPYING: [&str; 4] = ["reflect", "replicat", "kubed.", "inject"];
 
 /// A habit needs this many cases.
 const FEWEST_PRECEDENTS: usize = 3;
+
+/// Among more releases and custom resources than this, one is taken to make whatever is missing.
+const MOST_MAKERS: usize = 500;
 
 pub enum Evidence<'a> {
     Hashed(&'a Object),
@@ -37,7 +38,6 @@ pub struct Inquiry<'a> {
     pub supply: Supply<'a>,
     /// With no base, nothing tells what is new, and only a hash is evidence.
     past: Option<Past<'a>>,
-    others: Vec<(&'a Cluster, OnceCell<HashSet<&'a ObjectId>>)>,
 }
 
 #[derive(Default)]
@@ -50,19 +50,11 @@ struct Past<'a> {
 }
 
 impl<'a> Inquiry<'a> {
-    pub fn new(subject: &Subject<'a>, cluster: &'a ClusterPlan<'a>) -> Self {
-        let others = subject.plan.head.clusters.iter();
-        let others =
-            others.filter(|other| other.entry.is_some() && other.name() != cluster.head.name());
-        Self {
-            cluster,
-            supply: Supply::new(cluster.head),
-            past: cluster.base.map(Past::new),
-            others: others.map(|other| (other, OnceCell::new())).collect(),
-        }
+    pub fn new(cluster: &'a ClusterPlan<'a>) -> Self {
+        Self { cluster, supply: Supply::new(cluster.head), past: cluster.base.map(Past::new) }
     }
 
-    pub fn evidence(&self, mention: &Mention<'a>) -> Option<Evidence<'a>> {
+    pub fn evidence(&self, mention: &Mention<'a>, others: &Neighbours<'a>) -> Option<Evidence<'a>> {
         let (Self { supply, .. }, id, destination) = (self, mention.id(), mention.destination);
         let is_known = |past: &Past| past.known.contains(&(destination, id.clone()));
         if self.past.as_ref().is_some_and(is_known) || supply.may_have(destination, id) {
@@ -87,9 +79,9 @@ impl<'a> Inquiry<'a> {
         }
         let is_its_namesake =
             |maker: &Object| maker.id != *mention.user && id.name.contains(maker.id.name.as_str());
-        if !is_definition && supply.customs(&id.namespace).any(is_its_namesake)
-            || self.cluster.head.entry.is_none()
-        {
+        let mut makers = supply.customs(&id.namespace).enumerate();
+        let may_be_made = makers.any(|(seen, maker)| seen == MOST_MAKERS || is_its_namesake(maker));
+        if !is_definition && may_be_made || self.cluster.head.entry.is_none() {
             return None;
         }
         if let Some(other) = supply.in_other_namespace(destination, id) {
@@ -97,8 +89,7 @@ impl<'a> Inquiry<'a> {
                 supply.of(destination, &other).iter().any(|at| is_copied(&at.object.node));
             return (!is_spread).then_some(Evidence::Resembles(other));
         }
-        // Two roots may well send their objects to one remote cluster.
-        if let Some(other) = self.other_cluster_with(id).filter(|_| destination.is_empty()) {
+        if let Some(other) = others.having(destination, id) {
             return Some(Evidence::OtherCluster(other));
         }
         // People make Secrets by hand, once their namespace is there.
@@ -115,14 +106,6 @@ impl<'a> Inquiry<'a> {
         }
         let is_new = !id.namespace.is_empty() && !past.namespaces.contains(&id.namespace);
         (is_new && is_chartless()).then_some(Evidence::NewNamespace)
-    }
-
-    fn other_cluster_with(&self, id: &ObjectId) -> Option<&'a str> {
-        let mut having = self.others.iter().filter(|(cluster, ids)| {
-            let local = cluster.objects().filter(|(unit, _)| unit.target.is_empty());
-            ids.get_or_init(|| local.map(|(_, object)| &object.id).collect()).contains(id)
-        });
-        having.find_map(|(cluster, _)| cluster.name())
     }
 }
 

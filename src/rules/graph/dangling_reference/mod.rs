@@ -5,15 +5,16 @@ mod deleted;
 mod evidence;
 mod unmade;
 
+use super::neighbours::Neighbours;
 use crate::rules::{Draft, Subject};
 use crate::text::Text;
 use crate::yaml::Node;
 
 pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
-    let clusters = subject.plan.clusters.iter();
-    clusters
-        .flat_map(|at| deleted::check(subject, at).into_iter().chain(unmade::check(subject, at)))
-        .collect()
+    let others = Neighbours::new(subject.plan.head);
+    let of_cluster =
+        |at| deleted::check(subject, at).into_iter().chain(unmade::check(subject, at, &others));
+    subject.plan.clusters.iter().flat_map(of_cluster).collect()
 }
 
 /// The keys of a ConfigMap or a Secret.

@@ -6,17 +6,20 @@ use std::cell::LazyCell;
 use super::evidence::{EVERYWHERE, Evidence, Inquiry, is_copied};
 use super::keys;
 use crate::fleet::{Need, Object};
-use crate::plan::ClusterPlan;
+use crate::plan::{ClusterPlan, UnitPlan};
+use crate::rules::graph::neighbours::Neighbours;
 use crate::rules::graph::uses::{self, Mention};
 use crate::rules::subject::Reached;
 use crate::rules::{Draft, Subject};
 use crate::text::{Text, nearest};
 use crate::yaml::Node;
 
-pub fn check<'a>(subject: &Subject<'a>, cluster: &'a ClusterPlan<'a>) -> Vec<Draft<'a>> {
-    let inquiry = LazyCell::new(|| Inquiry::new(subject, cluster));
+pub fn check<'a>(subject: &Subject<'a>, cluster: &'a ClusterPlan<'a>, others: &Neighbours<'a>) -> Vec<Draft<'a>> {
+    let inquiry = LazyCell::new(|| Inquiry::new(cluster));
     let mut drafts = Vec::new();
-    for plan in cluster.units.iter().filter(|plan| plan.unit.render.is_exact()) {
+    // Where the base is not rendered, what it already uses is not known.
+    let is_comparable = |plan: &&UnitPlan| plan.base.is_none_or(|base| base.render.is_built());
+    for plan in cluster.units.iter().filter(|plan| plan.unit.render.is_exact()).filter(is_comparable) {
         let reached = Reached { cluster, plan };
         let has_hashes =
             LazyCell::new(|| plan.unit.render.objects.iter().any(|at| at.unhashed_name.is_some()));
@@ -31,7 +34,7 @@ pub fn check<'a>(subject: &Subject<'a>, cluster: &'a ClusterPlan<'a>) -> Vec<Dra
             }
             let draft = match inquiry.supply.of(mention.destination, id) {
                 [] => {
-                    inquiry.evidence(&mention).map(|evidence| unmade(reached, &mention, evidence))
+                    inquiry.evidence(&mention, others).map(|evidence| unmade(reached, &mention, evidence))
                 }
                 [only] if only.made.is_none() && is_only_gits(only.object) => {
                     keyless(reached, &mention, only.object)
