@@ -4,6 +4,7 @@
 //! may supply the object. So each answer comes with its grounds.
 
 use std::cell::OnceCell;
+use std::collections::BTreeSet;
 
 use super::ClusterPlan;
 use super::hidden::{Hidden, Hiding};
@@ -140,7 +141,8 @@ impl<'a> Known<'a> {
             cluster.entry.iter().filter(|entry| !entry.is_inferred).flat_map(|entry| &entry.source);
         let sources = cluster.catalog.sources().chain(root);
         let definitions = cluster.units.iter().filter_map(Unit::id);
-        let ids: HashSet<&ObjectId> = definitions.chain(sources).chain(releases(cluster)).collect();
+        let ids: BTreeSet<&ObjectId> =
+            definitions.chain(sources).chain(releases(cluster)).collect();
         let of_units =
             cluster.units.iter().flat_map(|unit| unit.awaited(Need::Dependency)).cloned();
         let of_releases = cluster.objects().flat_map(|(_, object)| release_dependencies(object));

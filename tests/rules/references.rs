@@ -76,7 +76,11 @@ fn another_namespace_is_evidence_unless_the_object_is_copied_from_there() {
 #[test]
 fn another_cluster_is_evidence() {
     let fleet = shop()
-        .with("clusters/test/flux-system/gotk-sync.yaml", shop().0["clusters/prod/flux-system/gotk-sync.yaml"].replace("clusters/prod", "clusters/test"))
+        .with(
+            "clusters/test/flux-system/gotk-sync.yaml",
+            shop().0["clusters/prod/flux-system/gotk-sync.yaml"]
+                .replace("clusters/prod", "clusters/test"),
+        )
         .with("clusters/test/worker.yaml", &shop().0["clusters/prod/worker.yaml"]);
     let key = manifest("Secret", "mail-key", "");
     let report = fleet.change(|tree| {

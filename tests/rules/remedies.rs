@@ -6,15 +6,19 @@ use crate::tree::{Tree, manifest, shop};
 
 const ANNOTATE: &str = "merge the annotation `kustomize.toolkit.fluxcd.io/prune: disabled`";
 
-/// Checks that `change` loses the claim and draws this advice; and that after `first`, neither merge does.
+/// Checks that `change` loses a claim and draws this advice; and that after `first`, neither merge does.
 #[track_caller]
-fn follow(base: &Tree, advice: &str, first: impl Fn(Tree) -> Tree, change: impl Fn(Tree) -> Tree) {
+pub fn follow(
+    base: &Tree,
+    advice: &str,
+    first: impl Fn(Tree) -> Tree,
+    change: impl Fn(Tree) -> Tree,
+) {
     let loses_claim = |from: &Tree, to: &Tree| {
-        let report = from.to(to);
-        let verbs = ["delete", "recreate"];
-        verbs
-            .iter()
-            .any(|verb| report.has_change(&format!("{verb} PersistentVolumeClaim/shop/photos")))
+        from.to(to).changes.iter().any(|change| {
+            ["delete", "recreate"].contains(&&*change.action)
+                && change.object.starts_with("PersistentVolumeClaim/")
+        })
     };
     let report = base.change(&change);
     assert!(report.findings.iter().any(|at| at.help.contains(advice)), "{:#?}", report.findings);
@@ -108,4 +112,31 @@ fn data_is_moved_to_a_second_object() {
     let second = manifest("PersistentVolumeClaim", "fast-photos", spec);
     base.change(|tree| tree.listing("apps/catalog", "fast.yaml", &second))
         .plans(&["create PersistentVolumeClaim/shop/fast-photos"]);
+}
+
+#[test]
+fn the_objects_of_a_resource_set_are_annotated_before_they_leave_it() {
+    const SET: &str = "clusters/prod/disks.yaml";
+    let claim = "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: << inputs.name >>, namespace: shop}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}";
+    let spec = format!("spec:\n  inputs: [{{name: a}}, {{name: b}}]\n  resources: [{claim}]");
+    let set =
+        manifest("ResourceSet", "disks", &spec).replacen("v1", "fluxcd.controlplane.io/v1", 1);
+    let base = shop().with(SET, set);
+    let mark = "annotations: {fluxcd.controlplane.io/prune: disabled}";
+    let each =
+        |tree: Tree| tree.replacing(SET, "namespace: shop}", &format!("namespace: shop, {mark}}}"));
+    follow(&base, "controlplane.io/prune: disabled` on it", each, |tree| {
+        tree.replacing(SET, ", {name: b}", "")
+    });
+    follow(
+        &base,
+        "prune: disabled",
+        |tree| tree.appending(SET, &format!("  commonMetadata: {{{mark}}}")),
+        |tree| tree.without(SET),
+    );
+}
+
+#[test]
+fn a_remedy_for_a_unit_that_waits_says_that_it_must_be_applied() {
+    shop().setting("catalog", "suspend: true").change(drop_claim).says("only once it is applied");
 }

@@ -62,10 +62,17 @@ impl<'a> Draft<'a> {
         let Words { noun, actor, .. } = self.unit.words;
         let why = match when {
             When::Next => return self,
-            When::After(block) => match block.seen_from_behind(self.unit) {
-                Block::WaitsFor(unit) => return Self { held_up_by: Some(unit), ..self },
-                _ => return self,
-            },
+            When::After(block) => {
+                let held_up_by = match block.seen_from_behind(self.unit) {
+                    Block::WaitsFor(unit) => Some(unit),
+                    _ => None,
+                };
+                let help = format!(
+                    "{} What you merge first counts only once it is applied, which it is not while this waits.",
+                    self.help
+                );
+                return Self { held_up_by, help, ..self };
+            }
             When::Early(Lag::Race) => format!(
                 "This is a race, which the old spec normally wins: the {noun} builds the commit \
                  before its parent has updated or deleted it."

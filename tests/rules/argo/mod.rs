@@ -3,6 +3,7 @@
 mod discovery;
 mod projects;
 mod references;
+mod remedies;
 mod sets;
 mod sources;
 mod syncing;

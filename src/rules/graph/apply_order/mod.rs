@@ -43,10 +43,19 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
         for plan in cluster.units.iter().filter(|plan| !plan.has_unknown_past) {
             let wanted = wanted(plan, &newcomers).into_iter().filter_map(|want| {
                 let [only] = supply.of(want.destination, &want.id) else { return None };
-                let is_new = newcomers.ids.contains(&only.object.id) && !past.has(plan.unit, &want.id);
+                let is_new =
+                    newcomers.ids.contains(&only.object.id) && !past.has(plan.unit, &want.id);
                 let Want { id, user, object, origin, is_hard, .. } = want;
                 let (what, unit, supplier) = (id.in_words(), only.unit, only.object);
-                is_new.then_some(Prerequisite { user, object, origin, what, is_hard, unit, supplier })
+                is_new.then_some(Prerequisite {
+                    user,
+                    object,
+                    origin,
+                    what,
+                    is_hard,
+                    unit,
+                    supplier,
+                })
             });
             let created = plan.applies.iter().filter(|apply| apply.old.is_none());
             let kinds = created.filter_map(|apply| newcomers.installer(apply));

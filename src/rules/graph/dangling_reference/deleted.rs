@@ -63,7 +63,8 @@ pub fn check<'a>(subject: &Subject<'a>, cluster: &'a ClusterPlan<'a>) -> Vec<Dra
         };
         Some(draft.about(mention.user.clone()))
     };
-    let objects_may_need = gone.keys().any(|(_, id)| NEEDED_KINDS.iter().any(|kind| id.is("", kind)));
+    let objects_may_need =
+        gone.keys().any(|(_, id)| NEEDED_KINDS.iter().any(|kind| id.is("", kind)));
     let units = cluster.head.units.iter();
     match objects_may_need {
         true => units.flat_map(uses::all_of).filter_map(draft).collect(),

@@ -14,12 +14,18 @@ use crate::rules::{Draft, Subject};
 use crate::text::{Text, nearest};
 use crate::yaml::Node;
 
-pub fn check<'a>(subject: &Subject<'a>, cluster: &'a ClusterPlan<'a>, others: &Neighbours<'a>) -> Vec<Draft<'a>> {
+pub fn check<'a>(
+    subject: &Subject<'a>,
+    cluster: &'a ClusterPlan<'a>,
+    others: &Neighbours<'a>,
+) -> Vec<Draft<'a>> {
     let inquiry = LazyCell::new(|| Inquiry::new(cluster));
     let mut drafts = Vec::new();
     // Where the base is not rendered, what it already uses is not known.
     let is_comparable = |plan: &&UnitPlan| plan.base.is_none_or(|base| base.render.is_built());
-    for plan in cluster.units.iter().filter(|plan| plan.unit.render.is_exact()).filter(is_comparable) {
+    for plan in
+        cluster.units.iter().filter(|plan| plan.unit.render.is_exact()).filter(is_comparable)
+    {
         let reached = Reached { cluster, plan };
         let has_hashes =
             LazyCell::new(|| plan.unit.render.objects.iter().any(|at| at.unhashed_name.is_some()));
@@ -33,9 +39,9 @@ pub fn check<'a>(subject: &Subject<'a>, cluster: &'a ClusterPlan<'a>, others: &N
                 continue;
             }
             let draft = match inquiry.supply.of(mention.destination, id) {
-                [] => {
-                    inquiry.evidence(&mention, others).map(|evidence| unmade(reached, &mention, evidence))
-                }
+                [] => inquiry
+                    .evidence(&mention, others)
+                    .map(|evidence| unmade(reached, &mention, evidence)),
                 [only] if only.made.is_none() && is_only_gits(only.object) => {
                     keyless(reached, &mention, only.object)
                 }
