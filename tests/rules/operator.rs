@@ -271,6 +271,15 @@ fn the_first_object_wins_within_a_step_and_fails_across_steps() {
 }
 
 #[test]
+fn a_copied_secret_has_the_type_of_its_original() {
+    let copy = "  resources:\n  - apiVersion: v1\n    kind: Secret\n    metadata: {name: pull, namespace: shop, \
+                annotations: {fluxcd.controlplane.io/copyFrom: shop/original}}\n";
+    teams(copy)
+        .change(|tree| tree.appending(SET, "    type: kubernetes.io/dockerconfigjson"))
+        .finds(&[]);
+}
+
+#[test]
 fn a_copied_config_map_supplies_the_variables_of_the_original() {
     let copy = "  resources:\n  - {apiVersion: v1, kind: ConfigMap, metadata: {name: vars, namespace: flux-system, \
                 annotations: {fluxcd.controlplane.io/copyFrom: shop/original}}}\n";

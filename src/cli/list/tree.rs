@@ -59,6 +59,11 @@ impl Page<'_> {
             _ if has_clusters => self.line(format_args!("Not applied by any cluster")),
             _ => self.line(format_args!("Kustomizations that no other includes")),
         }
+        if let Some(revision) =
+            cluster.entry.as_ref().and_then(|entry| entry.other_revision.as_ref())
+        {
+            self.remark("│ ", revision);
+        }
         let mut children = vec![Vec::new(); cluster.units.len()];
         let mut roots = Vec::new();
         for (index, unit) in cluster.units.iter().enumerate() {

@@ -5,6 +5,7 @@ mod controller;
 mod inputs;
 mod instance;
 mod marks;
+mod omissions;
 mod render;
 mod set;
 mod sync;

@@ -1,10 +1,10 @@
 //! Runs a ResourceSet's templates, each once for each input.
 
 use super::inputs::{self, Input, Provider};
-use super::marks;
 use super::set::ResourceSet;
+use super::{marks, omissions};
 use crate::deploy::{flux, unknown};
-use crate::fleet::{Failure, Object, Omission, Render, State};
+use crate::fleet::{Failure, Object, Render, State};
 use crate::kube::ObjectId;
 use crate::kustomize::BuildError;
 use crate::repo::{Files, Origin};
@@ -13,18 +13,14 @@ use crate::text::HashMap;
 use crate::yaml::{Dialect, Node, Source};
 
 pub fn render(set: &ResourceSet, providers: &[Provider], files: &Files) -> Render {
-    let is_variable = |key: &&str| set.field(key).is_some_and(Node::is_unknown);
-    if let Some(key) = ["inputs", "inputsFrom", "resources", "steps"].into_iter().find(is_variable)
-    {
-        let reason = format!(
-            "`spec.{key}` is a variable that is set outside the repository. Give its value under \
-             `variables` in .kcheck.yaml."
-        );
-        return Render::unrendered(Omission { reason, ..unrendered(set, set.origin_of(key)) });
+    if let Some(omission) = omissions::variable_list(set) {
+        return Render::unrendered(omission);
     }
     let mut run = Run { set, files, budget: Budget::default(), made: Made::default() };
     let outside = providers.iter().filter_map(|provider| match provider {
-        Provider::Outside { wanted, is_named } => Some((not_in_git(set, wanted), *is_named)),
+        Provider::Outside { wanted, is_named } => {
+            Some((omissions::not_in_git(set, wanted), *is_named))
+        }
         Provider::InGit(_) => None,
     });
     let mut omissions = Vec::new();
@@ -39,55 +35,10 @@ pub fn render(set: &ResourceSet, providers: &[Provider], files: &Files) -> Rende
         return Render::failed(Failure::Build(error));
     }
     let Made { objects, gaps, .. } = run.made;
-    omissions.extend(from_services(providers, &objects));
-    omissions.extend(gaps.into_iter().take(1).map(|origin| {
-        Omission {
-            reason:
-                "This part of the template depends on a value that only the cluster knows, or on \
-                 a function that kcheck does not have, so what it makes was not rendered."
-                    .into(),
-            ..unrendered(set, origin)
-        }
-    }));
+    omissions.extend(omissions::from_services(providers, &objects));
+    omissions.extend(gaps.first().map(|origin| omissions::gap_in_template(set, *origin)));
     let state = if omissions.is_empty() { State::Complete } else { State::Partial };
     Render { objects, omissions, ..Render::without_objects(state) }
-}
-
-/// A part that may be made from anything in the spec.
-fn unrendered(set: &ResourceSet, origin: Origin) -> Omission {
-    let recipe = set.0.node.get("spec").cloned().unwrap_or(Node::null(origin));
-    Omission { origin, reason: String::new(), may_edit: false, recipe, paths: Vec::new() }
-}
-
-fn not_in_git(set: &ResourceSet, wanted: &Node) -> Omission {
-    let reason = "No provider in the repository answers to this entry, so the inputs that it may \
-                  give, and what is made from them, are not known.";
-    let omission = Omission { reason: reason.into(), ..unrendered(set, wanted.origin) };
-    let mut recipe = omission.recipe;
-    recipe.take("inputs");
-    Omission { recipe, ..omission }
-}
-
-/// What is made from a service's answers changes unseen with the question, or with the objects.
-fn from_services(providers: &[Provider], objects: &[Object]) -> Option<Omission> {
-    let asked = providers.iter().filter_map(|provider| match provider {
-        Provider::InGit(node) if !inputs::is_static(node) => node.get("spec"),
-        _ => None,
-    });
-    let mut recipe: Vec<Node> = asked.cloned().collect();
-    let origin = recipe.first().map(|spec| spec.origin_at(&["type"]).unwrap_or(spec.origin))?;
-    let possible =
-        objects.iter().filter(|object| object.marks.is_possible).map(|object| &object.node);
-    recipe.extend(possible.filter(|node| node.any_scalar(&|scalar| scalar.unknown)).cloned());
-    let reason = "This provider gets its inputs from outside git, so the set was checked with \
-                  unknown values in their place.";
-    Some(Omission {
-        origin,
-        reason: reason.into(),
-        may_edit: false,
-        recipe: Node::list(recipe, origin),
-        paths: Vec::new(),
-    })
 }
 
 struct Run<'a> {
@@ -213,8 +164,11 @@ impl Run<'_> {
         }
         flux::set_common_metadata(&mut object.node, self.set.field("commonMetadata"));
         if marks::copied_from(&object.node).is_some() {
-            let origin = object.origin();
-            object.node.put("data", Node { origin, ..template::unknown("copyFrom") });
+            let copied = Node { origin: object.origin(), ..template::unknown("copyFrom") };
+            if object.id.kind == "Secret" && object.node.get("type").is_none() {
+                object.node.put("type", copied.clone());
+            }
+            object.node.put("data", copied);
         }
         object.marks = marks::of(&object, step);
         object.marks.is_possible = input.is_open;

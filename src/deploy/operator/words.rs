@@ -21,6 +21,12 @@ pub static OF_SET: Words = Words {
     stops_at_object: "The Flux Operator will stop applying and pruning the ResourceSet that makes it.",
     stops_at_build: STOPS,
     drops_field: "The Flux Operator drops it silently, so it has no effect.",
+    leaves: |objects| {
+        format!(
+            "The Flux Operator will leave {objects} running, with nothing to update or delete them."
+        )
+    },
+    refill: "Restore the inputs or the templates, or delete the objects yourself.",
     keep_object: KEEP_OBJECT,
     keep_data: KEEP_OBJECT,
     keep_when_emptied: KEEP_ALL,

@@ -14,7 +14,11 @@ apps: [{kinds: [StatefulSet], holds-data: true}]
 argoproj.io:
   - {scope: namespaced, kinds: [AppProject, Application, ApplicationSet, ArgoCD]}
 fluxcd.controlplane.io:
-  - {scope: namespaced, kinds: [FluxInstance, ResourceSet], holds-data: true}
+  - scope: namespaced
+    kinds: [FluxInstance]
+    holds-data: true
+    loss: The operator then uninstalls Flux, with its CRDs and every object of them.
+  - {scope: namespaced, kinds: [ResourceSet], holds-data: true, loss: All that it made goes with it.}
   - {scope: namespaced, kinds: [ResourceSetInputProvider]}
 helm.toolkit.fluxcd.io:
   - kinds: [HelmRelease]

@@ -9,6 +9,7 @@ mod graph;
 mod inferred;
 mod instance;
 mod layout;
+mod own_source;
 mod pattern;
 mod proposal;
 mod revisions;

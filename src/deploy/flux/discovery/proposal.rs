@@ -1,13 +1,10 @@
 //! The root that a candidate would have, were it a cluster.
 
-use std::cell::OnceCell;
-use std::collections::BTreeMap;
-
 use super::candidate::{Candidate, Form};
 use super::graph::Graph;
+use super::own_source::{OwnSource, source_of};
 use super::root::{BOOTSTRAP_NAME, Root, default_source};
 use super::{bootstrap, instance, layout, pattern};
-use crate::deploy::flux::source::copied_paths;
 use crate::deploy::flux::{GROUP, Kustomization};
 use crate::deploy::options::Stated;
 use crate::kube::ObjectId;
@@ -33,9 +30,7 @@ pub enum Grounds {
 
 pub struct Proposer<'a> {
     graph: &'a Graph<'a>,
-    /// Whether a GitRepository is known to hold this whole repository, so that none holds a part.
-    git_is_whole: OnceCell<bool>,
-    usual_source: OnceCell<Option<(ObjectId, Text)>>,
+    source: OwnSource<'a>,
 }
 
 /// A Kustomization that applies a folder of this repository to its own cluster.
@@ -49,7 +44,7 @@ struct Local<'a> {
 
 impl<'a> Proposer<'a> {
     pub fn new(graph: &'a Graph<'a>) -> Self {
-        Self { graph, git_is_whole: OnceCell::new(), usual_source: OnceCell::new() }
+        Self { graph, source: OwnSource::new(graph) }
     }
 
     pub fn propose(&self, candidate: &Candidate) -> Option<Proposal> {
@@ -101,7 +96,7 @@ impl<'a> Proposer<'a> {
         let only_delegates = layout::cluster_folder(&candidate.folder) == Some(&candidate.folder)
             && sources.all(|source| source != default_source());
         let delegating = only_delegates.then(|| (default_source(), Text::default()));
-        let source = self.voted_source(candidate).or(delegating)?;
+        let source = self.source.of_candidate(candidate).or(delegating)?;
         proposal(vec![self.guess(&candidate.folder, source)], Grounds::Place)
     }
 
@@ -110,7 +105,7 @@ impl<'a> Proposer<'a> {
         let candidate = Candidate::of_folder(self.graph, folder);
         let roots = self.propose(&candidate).into_iter().flat_map(|proposal| proposal.roots);
         roots.into_iter().find(|root| root.folder == *folder).unwrap_or_else(|| {
-            let source = self.voted_source(&candidate).or_else(|| self.usual_source());
+            let source = self.source.of_candidate(&candidate).or_else(|| self.source.usual());
             let stated = || match self.graph.side.options.source(&default_source()) {
                 Stated::Folder(root) if path::is_within(folder, root) => root.clone(),
                 _ => Text::default(),
@@ -132,7 +127,7 @@ impl<'a> Proposer<'a> {
     fn local<'c>(&self, candidate: &'c Candidate) -> Vec<Local<'c>> {
         let local = |(kustomization, file): (&'c Kustomization, &'c Text)| {
             let source_root =
-                self.source_root(&source_of(kustomization)?, &kustomization.path(), file)?;
+                self.source.root_of(&source_of(kustomization)?, &kustomization.path(), file)?;
             let folder = path::join(&source_root, &kustomization.path());
             kustomization.field("kubeConfig").is_none().then_some(Local {
                 kustomization,
@@ -205,78 +200,4 @@ impl<'a> Proposer<'a> {
         let folder = components.map_or(otherwise, |file| path::parent(file));
         bootstrap::read_versions(self.graph.side, folder, root);
     }
-
-    /// The source, with its root, in which most of the candidate's paths are this repository's.
-    fn voted_source(&self, candidate: &Candidate) -> Option<(ObjectId, Text)> {
-        let beside = path::join(&candidate.folder, "*");
-        let objects = &candidate.objects;
-        let copied = objects.generators.iter().flat_map(copied_paths);
-        let uses = objects.kustomizations.iter().filter_map(|at| Some((source_of(at)?, at.path())));
-        self.vote(uses.chain(copied).map(|(source, path)| (source, path, beside.as_str())))
-    }
-
-    fn usual_source(&self) -> Option<(ObjectId, Text)> {
-        self.usual_source.get_or_init(|| self.vote(self.all_uses())).clone()
-    }
-
-    /// The source and path of each Kustomization in the repository, with its file.
-    fn all_uses(&self) -> impl Iterator<Item = (ObjectId, Text, &'a str)> {
-        self.graph.files.0.iter().flat_map(|(file, objects)| {
-            objects
-                .kustomizations
-                .iter()
-                .filter_map(|at| Some((source_of(at)?, at.path(), file.as_str())))
-        })
-    }
-
-    fn vote<'f>(
-        &self,
-        uses: impl Iterator<Item = (ObjectId, Text, &'f str)>,
-    ) -> Option<(ObjectId, Text)> {
-        let mut votes: BTreeMap<(ObjectId, Text), usize> = BTreeMap::new();
-        for (source, path, file) in uses {
-            if let Some(root) = self.source_root(&source, &path, file) {
-                *votes.entry((source, root)).or_default() += 1;
-            }
-        }
-        votes.into_iter().max_by_key(|(_, votes)| *votes).map(|(source, _)| source)
-    }
-
-    /// The outermost folder around `file` in which `synced` exists, unless the user names one.
-    fn source_root(&self, source: &ObjectId, synced: &str, file: &str) -> Option<Text> {
-        let side = self.graph.side;
-        // Every repository has a root, so that path is no sign of being this one.
-        if synced.is_empty() || pattern::starts_open(synced) || source.kind == "ExternalArtifact" {
-            return None;
-        }
-        let has =
-            |root: &str, synced: &str| pattern::exists(side.snapshot, &path::join(root, synced));
-        let is_whole = || {
-            let resolves = |(source, path, _): (ObjectId, Text, &str)| {
-                source.kind == "GitRepository"
-                    && !path.is_empty()
-                    && !pattern::starts_open(&path)
-                    && has("", &path)
-            };
-            source.kind == "GitRepository"
-                && *self.git_is_whole.get_or_init(|| self.all_uses().any(resolves))
-        };
-        match side.options.source(source) {
-            Stated::Folder(root) => has(root, synced).then(|| root.clone()),
-            Stated::AnotherRepository => None,
-            Stated::Nothing if has("", synced) => Some(Text::default()),
-            Stated::Nothing if is_whole() => None,
-            Stated::Nothing => {
-                path::folders_above(file).rev().find(|root| has(root, synced)).map(Text::from)
-            }
-        }
-    }
-}
-
-fn source_of(kustomization: &Kustomization) -> Option<ObjectId> {
-    let mut source = kustomization.source()?.id;
-    if source.namespace.is_empty() {
-        source.namespace = BOOTSTRAP_NAME.into();
-    }
-    Some(source)
 }
