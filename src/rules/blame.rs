@@ -43,6 +43,8 @@ pub(super) struct Removals<'a> {
     included_by: HashMap<&'a str, Origin>,
     /// The head's `$patch: delete` directives, by the origin of the object that each deletes.
     deleted_by: HashMap<Origin, Origin>,
+    /// The same by kind and name, for an object whose file changes too.
+    deleted_by_name: HashMap<(&'a str, &'a str), Origin>,
     /// The edits that take objects out of a chart's output.
     dropped_by: Option<&'a HashMap<ObjectId, Origin>>,
     /// The edit that changes or removes the unit as a whole, if one is found.
@@ -75,6 +77,9 @@ impl<'a> Blamer<'a> {
         let removals = Rc::new(Removals {
             lines,
             included_by: reads.map(|read| (read.path.as_str(), read.by)).collect(),
+            deleted_by_name: (deletions.clone().filter(|(_, by)| lines.touches(*by)))
+                .map(|(node, by)| (kind_and_name(node), *by))
+                .collect(),
             deleted_by: deletions.map(|(node, by)| (node.origin, *by)).collect(),
             dropped_by: successor.map(|unit| &unit.render.attribution.dropped_by),
             of_unit,
@@ -89,7 +94,10 @@ impl Removals<'_> {
     /// `object` is as the base has it.
     pub fn of(&self, object: &Node) -> Blame {
         let start = object.origin_at(&["kind"]).unwrap_or(object.origin);
-        let directive = self.deleted_by.get(&object.origin);
+        let directive = self
+            .deleted_by
+            .get(&object.origin)
+            .or_else(|| self.deleted_by_name.get(&kind_and_name(object)));
         let blame = (directive.map(|origin| Blame::new(*origin, "deleted by this patch")))
             .or_else(|| self.identity_edit(object))
             .or_else(|| self.unlisting(start))
@@ -167,6 +175,10 @@ impl Removals<'_> {
         // A file that is found by scanning stands for its own entry.
         entry.filter(|entry| entry.file != origin.file && !entry.range().is_empty())
     }
+}
+
+fn kind_and_name(object: &Node) -> (&str, &str) {
+    (object.text_at(&["kind"]), object.text_at(&["metadata", "name"]))
 }
 
 /// The field by which a unit now builds something else.

@@ -1,6 +1,6 @@
 //! Argo CD's controllers as a deployer: what each Application and each set is rendered from.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::application::{Application, set_unit};
 use super::discovery::{ByHand, Installation};
@@ -14,9 +14,9 @@ use crate::fleet::{
     Catalog, Definition, Failure, Marks, Object, Omission, Render, State, Unit, Versions,
 };
 use crate::kube::ObjectId;
-use crate::kustomize::{self, BuildError, Builder};
+use crate::kustomize::{self, Build, BuildError, Builder};
 use crate::repo::{Origin, Tree, path};
-use crate::text::{HashSet, Text};
+use crate::text::{HashMap, HashSet, Text};
 use crate::yaml::Node;
 
 /// What the clusters of one snapshot share, so that each base is built once.
@@ -24,6 +24,8 @@ pub struct Renderer<'a> {
     pub(super) side: Side<'a>,
     pub(super) installation: &'a Arc<Installation>,
     pub(super) builder: Builder<'a>,
+    /// The folders that have been built, with the build of each that was asked for twice.
+    builds: Mutex<HashMap<Text, Option<Build>>>,
 }
 
 pub struct Controller<'w, 'a> {
@@ -40,7 +42,24 @@ impl<'a> Renderer<'a> {
              argocd-cm, or make the chart a source of the Application.",
         );
         let options = kustomize::Options { restrict_loads, chart_refusal, ..side.build_options() };
-        Self { side, installation, builder: Builder::new(side.snapshot, side.documents, options) }
+        Self {
+            side,
+            installation,
+            builds: Mutex::default(),
+            builder: Builder::new(side.snapshot, side.documents, options),
+        }
+    }
+
+    /// Sets often apply one folder to many clusters.
+    pub(super) fn build(&self, folder: &Text) -> Build {
+        let builds = || self.builds.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = builds().get(folder).cloned();
+        let is_repeat = known.is_some();
+        known.flatten().unwrap_or_else(|| {
+            let build = self.builder.build(folder);
+            builds().insert(folder.clone(), is_repeat.then(|| build.clone()));
+            build
+        })
     }
 
     /// The unit that stands for whoever applies the roots.

@@ -14,6 +14,7 @@ use crate::fleet::{Catalog, Cluster, Object, Render, Unit, Versions};
 use crate::kustomize::{Builder, kustomization_in};
 use crate::repo::{Origin, Tree, path};
 use crate::text::Text;
+use crate::yaml::Scalar;
 
 pub fn load(side: Side, folders: &[Text]) -> Cluster {
     let builder = Builder::new(side.snapshot, side.documents, side.build_options());
@@ -38,7 +39,8 @@ pub fn render(builder: &Builder, folder: &str) -> Render {
     Render::of_build(builder.build(folder), |built| {
         // Whatever applies this folder may decrypt it or fill in its variables first.
         let mut object = sops::open(built);
-        unknown::mark(&mut object.node, &unknown::is_placeholder);
+        let is_for_vault = |scalar: &Scalar| scalar.text.contains("<path:");
+        unknown::mark(&mut object.node, &|at| unknown::is_placeholder(at) || is_for_vault(at));
         Ok(Some(Object { marks: marks::of(&object), ..object }))
     })
 }

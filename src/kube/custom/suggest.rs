@@ -47,7 +47,8 @@ fn has_shape(value: &Node, schema: &Schema) -> bool {
         && value.items().first().is_none_or(|item| has_shape(item, schema.item()))
 }
 
-/// Where a field of this name is free nearby: at any level above, or up to two levels down.
+/// Where a field of this name is free nearby: at any level above, up to two levels down, or in
+/// a map above that has the name of this one.
 fn home(
     key: &Text,
     field: &FieldPath,
@@ -68,7 +69,12 @@ fn home(
         spot.schema.property(key).is_some_and(suits)
             && spot.map.is_none_or(|map| map.get(key).is_none())
     };
-    let Spot { mut path, .. } = places.chain(here.children()).chain(grandchildren).find(is_free)?;
+    let above: Vec<Spot> = places.collect();
+    let namesakes: Vec<Spot> = (above.iter().flat_map(Spot::children))
+        .filter(|spot| spot.path.last() == here.path.last() && spot.path != here.path)
+        .collect();
+    let mut spots = above.into_iter().chain(here.children()).chain(grandchildren).chain(namesakes);
+    let Spot { mut path, .. } = spots.find(is_free)?;
     path.push(Step::Key(key.clone()));
     Some(FieldPath(path))
 }

@@ -7,7 +7,7 @@ use crate::rules::blame::Blamer;
 use crate::rules::subject::Reached;
 use crate::rules::wording::{all_named, loss};
 use crate::rules::{Draft, Subject};
-use crate::text::{HashMap, count};
+use crate::text::{HashMap, HashSet, count};
 
 pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
     let mut drafts = Vec::new();
@@ -50,6 +50,11 @@ fn draft<'a>(
     let (unit, edits) = (reached.unit, blamer.removals_from(reached.unit));
     // The gravest loss comes first, and a release can at least be installed again.
     removals.sort_by_key(|removal| (!removal.loses_data, removal.id.is_helm_release()));
+    // The units of a set may apply one object to many clusters, and are no loss themselves.
+    let is_unit = |id| reached.cluster.base.is_some_and(|base| base.unit_defined_by(id).is_some());
+    let mut seen = HashSet::default();
+    removals
+        .retain(|at| seen.insert(&at.id) && !(unit.policy.only_defines_units && is_unit(&at.id)));
     let what = match removals.as_slice() {
         [] => "all that it has applied".to_owned(),
         [only] => format!("all that it has applied: {}", only.id.in_words()),

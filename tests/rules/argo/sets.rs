@@ -191,3 +191,21 @@ fn work_past_a_bound_is_refused() {
             .says(limit);
     }
 }
+
+#[test]
+fn preserving_resources_in_the_template_is_misplaced_and_preserves_nothing() {
+    let misplaced = fleet().appending(SERVICES, "        preserveResourcesOnDeletion: true");
+    fleet().to(&misplaced).finds(&["ignored-field warning argocd/services.yaml:30"]);
+    assert!(misplaced.change(|tree| tree.without("services/uploads")).has("inventory-wipe error"));
+}
+
+#[test]
+fn a_set_that_an_overlay_deletes_is_reported_there_even_if_its_file_changes_too() {
+    let listed = "resources: [catalog.yaml, project.yaml, services.yaml]\n";
+    let patch = "patches: [{patch: '{$patch: delete, apiVersion: argoproj.io/v1alpha1, \
+                 kind: ApplicationSet, metadata: {name: services, namespace: argocd}}'}]";
+    let report = fleet().with("argocd/kustomization.yaml", listed).change(|tree| {
+        tree.appending("argocd/kustomization.yaml", patch).appending(SERVICES, "# retired")
+    });
+    report.finds(&["inventory-wipe error argocd/kustomization.yaml:2"]);
+}

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use crate::deploy::Side;
 use crate::deploy::argo::settings::Settings;
-use crate::deploy::argo::{GROUP, settings};
+use crate::deploy::argo::{API_VERSION, GROUP, settings};
 use crate::kube::ObjectId;
 use crate::repo::{EntryKind, File, Snapshot, Tree, path};
 use crate::text::{HashSet, Text};
@@ -22,7 +22,7 @@ pub struct Evidence<'a> {
 
 impl<'a> Evidence<'a> {
     pub fn gather(side: Side<'a>) -> Self {
-        let version = Finder::new("argoproj.io/v1alpha1");
+        let version = Finder::new(API_VERSION);
         let is_argo = |node: &&Node| {
             let id = ObjectId::of(node);
             id.group == GROUP

@@ -32,6 +32,8 @@ pub struct Graph<'a> {
     by_path: HashMap<Text, usize>,
     /// The holders that are files, in the order of their paths.
     files: Vec<usize>,
+    /// The files that builds and generators have read.
+    reads: boxcar::Vec<Vec<Text>>,
 }
 
 /// A kustomization, or a file that none names.
@@ -72,8 +74,8 @@ impl<'a> Graph<'a> {
         let loose =
             evidence.manifests.iter().map(|(file, _)| file).filter(|file| !named.contains(file));
         let loose: Vec<Text> = loose.cloned().collect();
-        let (holders, by_path, files) = Default::default();
-        let mut graph = Self { side, evidence, includes, holding, holders, by_path, files };
+        let (holders, by_path, files, reads) = Default::default();
+        let mut graph = Self { side, evidence, includes, holding, holders, by_path, files, reads };
         let builder = graph.builder();
         let all = loose
             .par_iter()
@@ -103,6 +105,7 @@ impl<'a> Graph<'a> {
             true => render_by_hand(self.side, builder, None, std::slice::from_ref(path)),
             false => render_by_hand(self.side, builder, Some(path), &[]),
         };
+        self.reads.push(render.reads.clone());
         let mut nodes: Vec<&Node> = render.objects.iter().map(|object| &object.node).collect();
         // What does not build still shows where it leads.
         if !render.is_built() {
@@ -199,11 +202,9 @@ impl<'a> Graph<'a> {
         let applications = match is_set(&definition.id) {
             true => {
                 let around = Surroundings { snapshot: self.side.snapshot, repository, settings };
-                set::expand(&definition.node, around)
-                    .applications
-                    .into_iter()
-                    .map(|at| at.node)
-                    .collect()
+                let expansion = set::expand(&definition.node, around);
+                self.reads.push(expansion.seen.files);
+                expansion.applications.into_iter().map(|at| at.node).collect()
             }
             false => vec![definition.node.clone()],
         };
@@ -302,6 +303,10 @@ impl<'a> Graph<'a> {
             .filter(|file| !self.by_path.contains_key(*file));
         let included = self.holding.iter().filter(|folder| !self.by_path.contains_key(*folder));
         applied.chain(listed).chain(included).cloned().collect()
+    }
+
+    pub fn reads(&self) -> HashSet<Text> {
+        self.reads.iter().flat_map(|(_, reads)| reads).cloned().collect()
     }
 
     pub fn holder(&self, path: &str) -> Option<&Holder> {

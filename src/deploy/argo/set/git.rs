@@ -7,6 +7,7 @@ use super::dialect::Dialect;
 use super::generators::{Generators, Parameters, Results};
 use crate::deploy::argo::glob::{self, Glob, Syntax};
 use crate::deploy::argo::repository::Place;
+use crate::kustomize::kustomization_in;
 use crate::repo::{Origin, Tree, path};
 use crate::template::normalize;
 use crate::text::Text;
@@ -31,8 +32,10 @@ impl<'a> Generators<'a> {
         if let Some(patterns) = listed("directories") {
             let folders = self.matches(patterns, Syntax::Path)?.into_iter();
             let result = |(folder, pattern)| {
-                let first = self.around.snapshot.paths_under(folder).first();
-                let first = first.and_then(|file| self.around.snapshot.read(file).ok());
+                let snapshot = self.around.snapshot;
+                let first = kustomization_in(snapshot, folder)
+                    .or_else(|| snapshot.paths_under(folder).first().cloned());
+                let first = first.and_then(|file| snapshot.read(&file).ok());
                 let anchors = [pattern, first.map_or(pattern, |file| file.origin(0..0))];
                 Parameters { anchors, ..Parameters::new(self.path(folder, None, prefix), pattern) }
             };

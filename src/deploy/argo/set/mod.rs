@@ -9,9 +9,9 @@ mod git;
 use dialect::Dialect;
 use generators::{Generators, Parameters};
 
-use super::FINALIZER;
 use super::repository::Repository;
 use super::settings::Settings;
+use super::{API_VERSION, FINALIZER};
 use crate::repo::{Origin, Snapshot, Tree};
 use crate::template::{self, Budget, Fault};
 use crate::text::{HashMap, Text};
@@ -174,7 +174,7 @@ fn complete(template: &Node, set: &Node, spec: &Node, anchors: [Origin; 2]) -> N
         metadata.put("finalizers", Node::list(vec![Node::string(FINALIZER, origin)], origin));
     }
     let mut entries = vec![
-        Entry::new("apiVersion", Node::string("argoproj.io/v1alpha1", anchors[0])),
+        Entry::new("apiVersion", Node::string(API_VERSION, anchors[0])),
         Entry::new("kind", Node::string("Application", anchors[1])),
         Entry::new("metadata", metadata),
     ];

@@ -18,7 +18,7 @@ impl Source<'_> {
         let (builder, mut probed) = (&self.renderer.builder, Vec::new());
         let mut build = match self.edited(folder, &mut probed) {
             Ok(Some(kustomization)) => builder.build_as(folder, &kustomization),
-            Ok(None) => builder.build(folder),
+            Ok(None) => self.renderer.build(folder),
             Err(error) => return failed(error),
         };
         if let Err(error) = &mut build.result {
