@@ -17,8 +17,7 @@ pub fn crds(
     kinds: &[&str],
     description: &str,
 ) -> Arc<Crds> {
-    let types = yaml::load_text(description, Origin::NONE, Dialect::Config);
-    let types = types.expect("the description is YAML").remove(0);
+    let types = types(description);
     let (group, version) = split_api_version(api_version);
     let crd = |kind: &&str| {
         let schema = json!({"openAPIV3Schema": schema(&Node::string(*kind, Origin::NONE), &types)});
@@ -30,6 +29,26 @@ pub fn crds(
         )
     };
     Arc::new(Crds::described(product, &kinds.iter().map(crd).collect::<Vec<_>>()))
+}
+
+pub fn types(description: &str) -> Node {
+    let documents = yaml::load_text(description, Origin::NONE, Dialect::Config);
+    documents.expect("the description is YAML").remove(0)
+}
+
+/// `value` without the fields that its type does not have.
+pub fn pruned(value: &Node, described: &Node, types: &Node) -> Node {
+    let described = types.get(described.written()).unwrap_or(described);
+    let mut value = value.clone();
+    if let ([item], Some(items)) = (described.items(), value.as_list_mut()) {
+        items.iter_mut().for_each(|own| *own = pruned(own, item, types));
+    } else if let (Some(fields), Some(map)) = (described.as_map(), value.as_map_mut()) {
+        map.entries.retain_mut(|own| {
+            let field = fields.entry(&own.key);
+            field.inspect(|field| own.value = pruned(&own.value, &field.value, types)).is_some()
+        });
+    }
+    value
 }
 
 fn schema(described: &Node, types: &Node) -> Json {

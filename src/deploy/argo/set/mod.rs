@@ -118,6 +118,7 @@ fn generate(set: &Node, spec: &Node, from: &mut Generators) -> Result<Vec<Genera
         }
         let own = generator.entries().iter().find_map(|entry| entry.value.get("template"));
         let template = own.map_or_else(|| shared.clone(), |own| filled(own, shared));
+        let template = super::fields::stored_template(&template);
         let template = dialect.parse(&template, files)?;
         let patch = patch.map(|patch| dialect.parse_text(patch, files)).transpose()?;
         for parameters in results {
