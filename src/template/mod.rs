@@ -5,6 +5,7 @@
 
 mod budget;
 mod error;
+mod evaluate;
 mod functions;
 mod output;
 mod run;
@@ -17,7 +18,7 @@ mod value;
 pub use budget::Budget;
 pub use error::{Error, Fault};
 pub use functions::normalize;
-pub use output::{Documents, Output};
+pub use output::Output;
 pub use syntax::{Language, MissingKey, Template};
 pub use tree::Tree;
 pub use value::{lookup, open, printed, unknown};

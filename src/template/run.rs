@@ -1,14 +1,13 @@
 //! Runs a template. A branch whose condition is unknown is not run, and leaves a gap in the output.
 
-use gotmpl::parse::{BranchNode, CommandNode, Expr, ListNode, Node as Statement, Number, PipeNode};
+use gotmpl::parse::{BranchNode, Expr, ListNode, Node as Statement, PipeNode};
 
 use super::syntax::{pipe_of, visit};
-use super::value::{self, is_open, lookup, nil, truth, unknown};
-use super::{Budget, Error, Fault, Language, MissingKey, Output, Template, functions};
+use super::value::{self, is_open, nil, truth, unknown};
+use super::{Budget, Error, Fault, Language, Output, Template, functions};
 use crate::limits;
 use crate::repo::Origin;
-use crate::text::nearest;
-use crate::yaml::{Node, Scalar, Value};
+use crate::yaml::{Node, Value};
 
 pub(super) fn run(template: &Template, data: &Node, budget: &mut Budget) -> Result<Output, Error> {
     let dot = if template.language == Language::ResourceSet { nil() } else { data.clone() };
@@ -27,7 +26,7 @@ pub(super) fn run(template: &Template, data: &Node, budget: &mut Budget) -> Resu
     Ok(run.output)
 }
 
-enum Stop {
+pub(super) enum Stop {
     Break,
     Continue,
     /// From here on, what the template does is unknown.
@@ -35,10 +34,10 @@ enum Stop {
     Failed(Error),
 }
 
-struct Run<'t> {
-    template: &'t Template<'t>,
-    data: &'t Node,
-    budget: &'t mut Budget,
+pub(super) struct Run<'t> {
+    pub template: &'t Template<'t>,
+    pub data: &'t Node,
+    pub budget: &'t mut Budget,
     /// The innermost comes last.
     variables: Vec<(&'t str, Node)>,
     depth: usize,
@@ -46,16 +45,16 @@ struct Run<'t> {
 }
 
 impl<'t> Run<'t> {
-    fn fail(&self, fault: Fault, offset: usize) -> Stop {
+    pub fn fail(&self, fault: Fault, offset: usize) -> Stop {
         Stop::Failed(fault.at(self.template.word_at(offset)))
     }
 
-    fn spend(&mut self, steps: usize, offset: usize) -> Result<(), Stop> {
+    pub fn spend(&mut self, steps: usize, offset: usize) -> Result<(), Stop> {
         self.budget.spend(steps).map_err(|fault| self.fail(fault, offset))
     }
 
     /// Runs `inner` one level down. The variables that it declares end with it.
-    fn scoped<T>(
+    pub fn scoped<T>(
         &mut self,
         offset: usize,
         inner: impl FnOnce(&mut Self) -> Result<T, Stop>,
@@ -199,7 +198,7 @@ impl<'t> Run<'t> {
         Ok(())
     }
 
-    fn variable(&mut self, name: &str, offset: usize) -> Result<&mut Node, Stop> {
+    pub fn variable(&mut self, name: &str, offset: usize) -> Result<&mut Node, Stop> {
         self.spend(self.variables.len() / 16, offset)?;
         match self.variables.iter().rposition(|(declared, _)| *declared == name) {
             Some(index) => Ok(&mut self.variables[index].1),
@@ -221,104 +220,5 @@ impl<'t> Run<'t> {
         let value = self.pipe(pipe, dot)?;
         pipe.decl.iter().try_for_each(|name| self.bind(name, value.clone(), pipe))?;
         Ok(value)
-    }
-
-    fn pipe(&mut self, pipe: &'t PipeNode, dot: &Node) -> Result<Node, Stop> {
-        let mut piped = None;
-        for command in &pipe.commands {
-            piped = Some(self.command(command, dot, piped)?);
-        }
-        Ok(piped.unwrap_or_else(nil))
-    }
-
-    fn command(
-        &mut self,
-        command: &'t CommandNode,
-        dot: &Node,
-        piped: Option<Node>,
-    ) -> Result<Node, Stop> {
-        match command.args.as_slice() {
-            [Expr::Identifier(at, name), rest @ ..] => self.call(name, at.offset, rest, dot, piped),
-            [only] if piped.is_none() => self.word(only, dot),
-            _ => Err(self.fail(Fault::NotCallable, command.pos.offset)),
-        }
-    }
-
-    fn call(
-        &mut self,
-        name: &str,
-        at: usize,
-        words: &'t [Expr],
-        dot: &Node,
-        piped: Option<Node>,
-    ) -> Result<Node, Stop> {
-        if self.template.language.gives_data(name) {
-            return Ok(self.data.clone());
-        }
-        let mut arguments = Vec::with_capacity(words.len() + 1);
-        for word in words {
-            let value = self.word(word, dot)?;
-            // `and` and `or` evaluate nothing after the argument that may decide.
-            if matches!(
-                (name, truth(&value)),
-                ("and", Some(false) | None) | ("or", Some(true) | None)
-            ) {
-                return Ok(value);
-            }
-            arguments.push(value);
-        }
-        arguments.extend(piped);
-        let result = functions::call(name, &arguments, self.template.language, self.budget)
-            .map_err(|fault| self.fail(fault, at))?;
-        if functions::mutates(name) {
-            match words.first() {
-                Some(Expr::Variable(_, held, keys)) if keys.is_empty() && held != "$" => {
-                    *self.variable(held, at)? = result.clone();
-                }
-                Some(Expr::Pipe(..) | Expr::Identifier(..)) => {}
-                _ => return Err(Stop::Lost(self.template.word_at(at))),
-            }
-        }
-        Ok(result)
-    }
-
-    fn word(&mut self, word: &'t Expr, dot: &Node) -> Result<Node, Stop> {
-        let at = word.pos().offset;
-        self.spend(1, at)?;
-        let (whole, keys) = match word {
-            Expr::Field(_, keys) => (dot.clone(), keys),
-            Expr::Variable(_, name, keys) => (self.variable(name, at)?.clone(), keys),
-            Expr::Chain(_, inner, keys) => (self.word(inner, dot)?, keys),
-            Expr::Identifier(_, name) => return self.call(name, at, &[], dot, None),
-            Expr::Pipe(_, pipe) => return self.scoped(at, |run| run.pipe(pipe, dot)),
-            Expr::Dot(_) => return Ok(dot.clone()),
-            Expr::Nil(_) => return Ok(nil()),
-            Expr::Bool(_, value) => return Ok(value::boolean(*value)),
-            Expr::String(_, text) => return Ok(value::string(text.clone())),
-            Expr::Number(_, Number::Int(number)) => return Ok(value::integer(*number)),
-            Expr::Number(_, Number::Uint(_)) => return Ok(unknown("number")),
-            Expr::Number(_, Number::Float(number)) => {
-                let value = Value::Scalar(Scalar::float(*number));
-                return Ok(Node { value, origin: Origin::NONE });
-            }
-        };
-        keys.iter().try_fold(whole, |map, key| self.field(&map, key, at))
-    }
-
-    fn field(&mut self, map: &Node, key: &str, at: usize) -> Result<Node, Stop> {
-        self.spend(1 + map.entries().len() / 16, at)?;
-        let passes = self.template.language == Language::ApplicationSet(MissingKey::Passes);
-        let fault = match lookup(map, key) {
-            Some(value) => return Ok(value),
-            None if map.as_map().is_none() && !map.is_null() => {
-                Fault::NoField { key: key.into(), of: map.described() }
-            }
-            None if passes => return Ok(nil()),
-            None => {
-                let keys = map.entries().iter().map(|entry| entry.key.as_str());
-                Fault::NoKey { key: key.into(), nearest: nearest(key, keys).map(Into::into) }
-            }
-        };
-        Err(self.fail(fault, at))
     }
 }

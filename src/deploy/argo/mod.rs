@@ -8,6 +8,7 @@ mod discovery;
 mod fields;
 mod glob;
 mod guards;
+mod marks;
 mod project;
 mod repository;
 mod set;

@@ -3,6 +3,7 @@
 
 mod evidence;
 mod graph;
+mod links;
 mod roots;
 
 use std::sync::Arc;

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use super::helm::Layer;
-use super::{Source, failed, nothing};
+use super::{Source, failed, nothing, origins};
 use crate::chart::{Address, Chart, FolderError, Job, mark_random};
 use crate::deploy::argo::{is_true, items_at};
 use crate::deploy::charts::{self, Server, StandIns, Take};
@@ -15,7 +15,7 @@ use crate::program::{Complaint, Failure};
 use crate::repo::{Origin, path};
 use crate::secret::follow_through_chart;
 use crate::text::{HashMap, Text};
-use crate::yaml::{self, Dialect, Node, Scalar, Tag, Value};
+use crate::yaml::{self, Dialect, Node, Scalar, Tag};
 
 /// Why a chart was not rendered, as the end of a sentence that says so.
 pub(super) struct NotRendered(pub String);
@@ -172,8 +172,7 @@ impl Inflation<'_> {
                 again.get(&object.id).inspect(|again| mark_random(&mut object.node, again));
             }
         }
-        let written = self.written_values();
-        objects.iter_mut().for_each(|object| drop(trace(&mut object.node, "", &written)));
+        origins::trace_to_values(&mut objects, self.source.tree(), self.folder, &self.values);
         let secrets = follow_through_chart(&mut objects, &self.values);
         Ok(Render { objects, secrets, ..nothing() })
     }
@@ -268,58 +267,10 @@ impl Inflation<'_> {
         }
         Ok(failed(BuildError { kind: ErrorKind::Chart, ..BuildError::new(self.home, words) }))
     }
-
-    /// Where each scalar of the values is written, by its key and its text.
-    fn written_values(&self) -> HashMap<(Text, Text), Origin> {
-        let own = self
-            .folder
-            .and_then(|folder| self.source.tree().read(&path::join(folder, "values.yaml")).ok());
-        let own = own.and_then(|file| yaml::load(&file, Dialect::Config).ok()).unwrap_or_default();
-        let mut written = HashMap::default();
-        let mut pending: Vec<&Node> = [&self.values].into_iter().chain(&own).collect();
-        while let Some(node) = pending.pop() {
-            pending.extend(node.children());
-            for entry in node.entries().iter().filter(|entry| !entry.value.origin.is_none()) {
-                let Some(text) = entry.value.text() else { continue };
-                written.insert((entry.key.clone(), text.clone()), entry.origin());
-                // Short words such as `true` are everywhere.
-                if text.len() > "false".len() {
-                    written.insert((Text::default(), text.clone()), entry.origin());
-                }
-            }
-        }
-        written
-    }
 }
 
 enum Stop {
     NotRun(String),
     Refused(Complaint),
     NotYaml(BuildError),
-}
-
-/// Points each scalar at the value that it repeats, and each field that holds nothing else at the
-/// first of them. Gives that place.
-fn trace(node: &mut Node, key: &str, written: &HashMap<(Text, Text), Origin>) -> Option<Origin> {
-    let places: Vec<Option<Origin>> = match &mut node.value {
-        Value::Scalar(Scalar { text, .. }) => {
-            vec![
-                [key, ""]
-                    .into_iter()
-                    .find_map(|key| written.get(&(key.into(), text.clone())).copied()),
-            ]
-        }
-        Value::List(items) => {
-            Arc::make_mut(items).iter_mut().map(|item| trace(item, "", written)).collect()
-        }
-        Value::Map(map) => (Arc::make_mut(map).entries.iter_mut())
-            .map(|entry| {
-                trace(&mut entry.value, &entry.key, written)
-                    .inspect(|origin| entry.key_origin = *origin)
-            })
-            .collect(),
-    };
-    let first = places.first().copied().flatten().filter(|_| !places.contains(&None))?;
-    node.origin = first;
-    Some(first)
 }
