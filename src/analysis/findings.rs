@@ -134,6 +134,7 @@ impl<'a> Placer<'_, 'a> {
             help: self.help(first).to_owned(),
             label,
             stand_in,
+            usage: draft.usage.and_then(|usage| self.locator.in_head(usage)),
             related: self.related(draft, &location),
             object: draft.object.clone(),
             units: units.collect::<BTreeSet<_>>().into_iter().collect(),

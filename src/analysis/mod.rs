@@ -1,5 +1,6 @@
 //! The pipeline: snapshots to fleets, fleets to a plan, the plan to an [`Outcome`].
 
+mod cause;
 mod changes;
 mod fields;
 mod findings;
@@ -20,7 +21,7 @@ use self::locate::Locator;
 pub use self::merge::merge;
 use self::selection::Selection;
 use crate::catalog::{self, Finder};
-use crate::deploy::{self, Fleets};
+use crate::deploy::{self, Extent, Fleets};
 pub use crate::deploy::{Wanted, as_applied};
 use crate::fleet::{Cluster, Fleet, Unit};
 use crate::kube::ObjectId;
@@ -45,6 +46,8 @@ pub struct Options {
     pub stateful_kinds: Vec<Text>,
     /// Fill in the changed fields of each object.
     pub diff: bool,
+    /// Render even the units that the change cannot reach.
+    pub renders_all: bool,
 }
 
 /// Why kcheck could not do its job, as opposed to a fault that it found.
@@ -66,7 +69,7 @@ pub struct Scaffolding {
 }
 
 impl Scaffolding {
-    /// Every object of either side, reached by the change or not.
+    /// Every object of either side that was rendered.
     pub fn objects(&self) -> impl Iterator<Item = &ObjectId> {
         let units = self.fleets.base.iter().chain([&self.fleets.head]).flat_map(Fleet::units);
         units.flat_map(|unit| &unit.render.objects).map(|object| &object.id)
@@ -79,8 +82,38 @@ pub fn analyse(
     options: &Options,
 ) -> Result<(Outcome, Scaffolding), Error> {
     let documents = Documents::default();
-    let crds = read_crds(&documents, &options.crds)?;
-    let fleets = Fleets::load(comparison, &documents, &options.fleet)?;
+    let run = |extent| {
+        let fleets = Fleets::load(comparison, &documents, &options.fleet, extent)?;
+        Ok::<_, Error>((judge(comparison, options, &documents, &fleets)?, fleets))
+    };
+    let (mut outcome, mut fleets) = run(if options.renders_all { Extent::All } else { Extent::Reached })?;
+    if fleets.head.skipped_units > 0 && depends_on_skipped(&outcome, &fleets.head, options) {
+        (outcome, fleets) = run(Extent::All)?;
+    }
+    Ok((outcome, Scaffolding { _documents: documents, fleets }))
+}
+
+/// Whether units that the change cannot reach might alter the outcome. They often bear on a fault: a
+/// patch finds its match there, or a field its precedent.
+fn depends_on_skipped(outcome: &Outcome, head: &Fleet, options: &Options) -> bool {
+    const SELF_CONTAINED: [&str; 3] = ["unseen-change", "prune", "orphaned"];
+    let is_in_sight = |kind: &Text| {
+        let mut objects = head.units().flat_map(|unit| &unit.render.objects);
+        objects.any(|object| kind.split('.').next() == Some(&object.id.kind))
+    };
+    head.is_wanted_whole()
+        || outcome.findings.iter().any(|finding| !SELF_CONTAINED.contains(&finding.rule))
+        // A kind that no object has is taken for a misspelling.
+        || !options.stateful_kinds.iter().all(is_in_sight)
+}
+
+fn judge(
+    comparison: &Comparison,
+    options: &Options,
+    documents: &Documents,
+    fleets: &Fleets,
+) -> Result<Outcome, Error> {
+    let crds = read_crds(documents, &options.crds)?;
     let lines = LineChanges::new(comparison);
     let sides = fleets.base.iter().chain([&fleets.head]);
     let selection = Selection::new(sides, &options.paths, &lines);
@@ -93,7 +126,7 @@ pub fn analyse(
     let request = Request { schemas, stateful, filter: &filter };
     let plan = Plan::new(fleets.base.as_ref(), &fleets.head, &request);
 
-    let subject = Subject { plan: &plan, lines: &lines, documents: &documents, stateful };
+    let subject = Subject { plan: &plan, lines: &lines, documents, stateful };
     let locator = Locator::new(&lines);
     let secrets = Secrets::of(fleets.base.iter().chain([&fleets.head]), comparison.head.files());
     let claims = novelty::new_drafts(&subject, &request, &selection);
@@ -103,15 +136,14 @@ pub fn analyse(
     let mut not_checked = not_checked::list(&plan, &findings, &unseen, &locator);
     findings.extend(unseen);
     drop_excluded(&mut not_checked, &plan, &locator, &options.fleet);
-    let outcome = Outcome {
+    Ok(Outcome {
         findings,
         changes: changes::list(&plan, options.diff.then_some(&secrets)),
         not_checked,
         coverage: coverage(&plan, comparison),
         secrets,
         ..Outcome::default()
-    };
-    Ok((outcome, Scaffolding { _documents: documents, fleets }))
+    })
 }
 
 /// The head alone, rendered in full.
@@ -168,7 +200,7 @@ fn coverage(plan: &Plan, comparison: &Comparison) -> Coverage {
         clusters: plan.clusters.iter().filter(|cluster| cluster.head.entry.is_some()).count(),
         units: checked().count(),
         objects: checked().map(|unit| unit.render.objects.len()).sum(),
-        units_found: plan.head.units().count(),
+        units_found: plan.head.units().count() + plan.head.skipped_units,
     }
 }
 

@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 
+use super::cause::Causes;
 use super::selection::Selection;
 use crate::fleet::{Cluster, Fleet, Unit};
 use crate::kube::ObjectId;
@@ -42,7 +43,8 @@ pub fn new_drafts<'a>(
             || before.is_none_or(|before| *before < severity(rule, draft)) && !is_cleared
     };
     claims.retain(is_new);
-    claims.iter_mut().for_each(|(_, draft)| draft.follow_variable(subject.lines));
+    let mut causes = Causes::new(subject.lines);
+    claims.iter_mut().for_each(|(_, draft)| causes.trace(draft));
     claims
 }
 

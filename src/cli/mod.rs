@@ -1,5 +1,7 @@
 //! Flags, `.kcheck.yaml` and the CI environment to one set of settings; one file for each command.
 
+#![allow(clippy::disallowed_methods, reason = "the environment is resolved here")]
+
 mod args;
 mod build;
 mod build_unit;

@@ -12,6 +12,9 @@ use crate::repo::{Base, Comparison, Head, Repository};
 use crate::report;
 use crate::waiver::{self, Waiver};
 
+/// Turns off the skipping of clusters, so that tests can hold the two ways to one another.
+const RENDER_ALL: &str = "KCHECK_RENDER_ALL";
+
 /// What the main thread has, so that no result depends on which thread did the work.
 const STACK_BYTES: usize = 8 << 20;
 
@@ -84,6 +87,7 @@ impl Settings {
         let upstream = repository.upstream(host.names());
         let with_options = |mut config: Config| {
             config.options.crds.extend(crds.iter().cloned());
+            config.options.renders_all = super::host::variable(RENDER_ALL).is_some();
             let known = &mut config.options.fleet;
             known.only_clusters = fleet.cluster.iter().map(|at| paths.entry_point(at)).collect();
             known.kube_version = fleet.kube_version.or(known.kube_version);

@@ -10,6 +10,19 @@ use crate::kustomize::Documents;
 use crate::repo::{Comparison, File};
 use crate::yaml::Node;
 
+/// A file that defines a unit or a source of files, or a patch for one, has one of these words.
+pub(super) const DEFINING_WORDS: [&str; 6] = [
+    flux::GROUP,
+    "fluxcd.controlplane.io",
+    "argoproj.io",
+    "GitRepository",
+    "ExternalArtifact",
+    "Bucket",
+];
+
+/// It decides which files a source has, and no build reads it.
+pub(super) const IGNORE_FILE: &str = ".sourceignore";
+
 /// All that is known of a cluster before anything is rendered.
 #[derive(Clone)]
 pub(super) struct Start {
@@ -29,6 +42,18 @@ pub(super) struct Start {
 }
 
 impl Start {
+    /// Whether nothing but its roots' files could set this cluster apart from `other`.
+    pub fn is_like(&self, other: &Self) -> bool {
+        let is_plain = |start: &Self| {
+            start.argo.is_none() && start.survivors.is_empty() && start.entry.former_folder.is_none() && start.entry.copies.is_empty()
+        };
+        let follows_others = |start: &Self| start.entry.other_revision.is_none();
+        is_plain(self)
+            && is_plain(other)
+            && self.roots == other.roots
+            && follows_others(self) == follows_others(other)
+    }
+
     pub fn new(entry: EntryPoint) -> Self {
         let (roots, survivors, holdovers, flux, argo, by_hand, charted) = Default::default();
         Self { entry, roots, survivors, holdovers, flux, argo, by_hand, charted }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::Lookups;
 use crate::fleet::{Catalog, Definition, Object, Render, Unit, Versions};
+use crate::text::Text;
 
 /// One is made for each walk of each cluster, so it may remember what it has looked up.
 pub trait Deployer<'a> {
@@ -32,8 +33,15 @@ pub trait Deployer<'a> {
 /// A unit that is yet to be rendered. Jobs run in parallel.
 pub struct Job<'a> {
     pub(super) unit: Unit,
+    pub(super) footprint: Footprint,
     pub(super) inputs: Arc<dyn Inputs>,
     pub(super) render: Box<dyn FnOnce() -> Render + Send + 'a>,
+}
+
+/// Where in the repository a job starts to read.
+pub(super) enum Footprint {
+    Paths(Vec<Text>),
+    Unknown,
 }
 
 impl<'a> Job<'a> {
@@ -46,7 +54,14 @@ impl<'a> Job<'a> {
     ) -> Self {
         let inputs = Arc::new(inputs);
         let own = Arc::clone(&inputs);
-        Self { unit, inputs, render: Box::new(move || render(&own)) }
+        let render = Box::new(move || render(&own));
+        Self { unit, footprint: Footprint::Unknown, inputs, render }
+    }
+
+    /// Promises that nothing of the repository goes into its inputs or its render but these folders,
+    /// and what their kustomizations name. Without that, every change reaches its cluster.
+    pub fn within(self, folders: Vec<Text>) -> Self {
+        Self { footprint: Footprint::Paths(folders), ..self }
     }
 }
 

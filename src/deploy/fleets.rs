@@ -1,11 +1,14 @@
 //! Renders the head, and of the base whatever the change makes different.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::clusters::{self, Before, Discovery, Start};
 use super::helm::{self, Stage, Wanted};
+use super::includes::Includes;
 use super::renders::Renders;
 use super::side::Reusable;
+use super::sketch::Sketcher;
+use super::skipped::Skipped;
 use super::{Options, Side, argo, plain, salvage, survivors};
 use crate::fleet::{Cluster, Failure, Fleet, Remark, Render, Unit};
 use crate::kustomize::{BuildError, Documents};
@@ -17,7 +20,34 @@ pub struct Fleets {
     pub base: Option<Fleet>,
     pub head: Fleet,
     /// Kept so that nothing of a run is freed before its end.
-    _renders: [Renders; 2],
+    _work: [Work; 2],
+}
+
+/// Which units are rendered.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Extent {
+    All,
+    /// At least those of each cluster that the change can reach.
+    Reached,
+}
+
+/// What is worked out once for each side.
+#[derive(Default)]
+struct Work {
+    renders: Renders,
+    includes: OnceLock<Includes>,
+}
+
+impl Work {
+    fn on<'a>(
+        &'a self,
+        snapshot: &'a Snapshot,
+        documents: &'a Documents,
+        options: &'a Options,
+    ) -> Side<'a> {
+        let Self { renders, includes } = self;
+        Side { snapshot, documents, options, renders, includes, reusable: None, sketcher: None, skips_faults: false }
+    }
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -30,16 +60,10 @@ pub fn head_fleet(
     options: &Options,
     releases: Wanted,
 ) -> Result<Fleet, NoSuchCluster> {
-    let side = Side {
-        snapshot,
-        documents,
-        options,
-        renders: &Renders::default(),
-        reusable: None,
-        skips_faults: false,
-    };
+    let work = Work::default();
+    let side = work.on(snapshot, documents, options);
     let Discovery { starts, remarks, omissions } = discover_head(side, None)?;
-    let mut fleet = render(side, &starts).with_unknowns(remarks, omissions);
+    let mut fleet = render(side, &starts, &Skipped::default()).with_unknowns(remarks, omissions);
     helm::add_installed(Stage { side, starts: &starts }, &mut fleet, releases);
     Ok(fleet)
 }
@@ -49,30 +73,20 @@ impl Fleets {
         comparison: &Comparison,
         documents: &Documents,
         options: &Options,
+        extent: Extent,
     ) -> Result<Self, NoSuchCluster> {
-        let renders = <[Renders; 2]>::default();
-        let [of_head, of_base] = &renders;
-        let snapshot = &comparison.head;
-        let after = Side {
-            snapshot,
-            documents,
-            options,
-            renders: of_head,
-            reusable: None,
-            skips_faults: false,
-        };
+        let (work, snapshot) = (<[Work; 2]>::default(), &comparison.head);
         let (base, head) = match &comparison.base {
             None => (None, head_fleet(snapshot, documents, options, Wanted::ToCheck)?),
             Some(base) => {
-                let reusable = Reusable::new(of_head, &comparison.changed, [base, snapshot]);
-                let before =
-                    Side { snapshot: base, renders: of_base, reusable: Some(&reusable), ..after };
-                let before =
-                    Side { options: options.for_base.as_deref().unwrap_or(options), ..before };
-                both(comparison, [before, after], &reusable)?
+                let after = work[1].on(snapshot, documents, options);
+                let reusable = Reusable::new(after.renders, &comparison.changed, [base, snapshot]);
+                let before = work[0].on(base, documents, options.for_base.as_deref().unwrap_or(options));
+                let before = Side { reusable: Some(&reusable), ..before };
+                both(comparison, [before, after], &reusable, extent)?
             }
         };
-        Ok(Self { base, head, _renders: renders })
+        Ok(Self { base, head, _work: work })
     }
 }
 
@@ -80,15 +94,18 @@ fn both(
     comparison: &Comparison,
     [before, after]: [Side; 2],
     reusable: &Reusable,
+    extent: Extent,
 ) -> Result<(Option<Fleet>, Fleet), NoSuchCluster> {
     let mut old = clusters::discover(before, None);
     let known = Before { starts: &old.starts, change: comparison };
     let Discovery { mut starts, remarks, omissions } = discover_head(after, Some(known))?;
+    let sketcher = (extent == Extent::Reached).then(|| Sketcher::new(comparison, [before, after]));
+    let skipped = Skipped::new(sketcher.flatten(), after, [&mut old.starts, &mut starts], reusable);
     if after.options.enable_helm {
         argo::defer_charts(&mut old.starts);
         argo::defer_charts(&mut starts);
     }
-    let mut head = render(after, &starts).with_unknowns(remarks, omissions);
+    let mut head = render(after, &starts, &skipped).with_unknowns(remarks, omissions);
     if after.renders.are_past_limit() {
         return Ok((None, head));
     }
@@ -98,7 +115,7 @@ fn both(
         && argo::wake_charts(&mut old.starts, &base, &head)
             | argo::wake_charts(&mut starts, &head, &base)
     {
-        head = render(after, &starts).with_unknowns(head.remarks, head.omissions);
+        head = render(after, &starts, &skipped).with_unknowns(head.remarks, head.omissions);
         base = Fleet::new(clusters::load(before, &old.starts))
             .with_unknowns(base.remarks, base.omissions);
     }
@@ -110,11 +127,12 @@ fn both(
         }
     }
     if starts.iter().any(|start| !start.survivors.is_empty() || !start.holdovers.is_empty()) {
-        head = render(after, &starts).with_unknowns(head.remarks, head.omissions);
+        head = render(after, &starts, &skipped).with_unknowns(head.remarks, head.omissions);
     }
     salvage::in_head(after, &starts, &mut head, &base, reusable);
     if before.options.only_clusters.is_empty() {
-        let folders = plain::folders_before(before, &base.clusters, comparison, &head);
+        let known: Vec<_> = base.clusters.iter().chain(&skipped.sketches).collect();
+        let folders = plain::folders_before(before, &known, comparison, &head);
         base.clusters.push(plain::load(before, &folders));
     }
     if before.renders.are_past_limit() {
@@ -126,6 +144,7 @@ fn both(
     let stages =
         [Stage { side: before, starts: &old.starts }, Stage { side: after, starts: &starts }];
     helm::add_changed(stages, [&mut base, &mut head], &comparison.changed);
+    head.sketches = skipped.sketches;
     Ok((Some(base), head))
 }
 
@@ -144,12 +163,13 @@ fn discover_head(side: Side, before: Option<Before>) -> Result<Discovery, NoSuch
     if missing.is_empty() { Ok(found) } else { Err(NoSuchCluster(missing)) }
 }
 
-fn render(side: Side, starts: &[Start]) -> Fleet {
-    let mut clusters = clusters::load(side, starts);
-    if side.options.only_clusters.is_empty() {
-        clusters.push(plain::load(side, &plain::folders(side, &clusters)));
-    }
-    let fleet = Fleet::new(clusters);
+fn render(side: Side, starts: &[Start], skipped: &Skipped) -> Fleet {
+    let mut fleet = Fleet::new(clusters::load(side, starts));
+    let has_plain = side.options.only_clusters.is_empty();
+    let known: Vec<_> = fleet.clusters.iter().chain(&skipped.sketches).collect();
+    let mut folders = if has_plain { plain::folders(side, &known) } else { Vec::new() };
+    fleet.skipped_units = skipped.sift(&mut folders);
+    fleet.clusters.extend(has_plain.then(|| plain::load(side, &folders)));
     if side.renders.are_past_limit() { refused(&fleet) } else { fleet }
 }
 

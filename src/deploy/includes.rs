@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::{Side, defines_unit};
-use crate::kustomize::is_kustomization;
+use crate::kustomize::{Outline, is_kustomization};
 use crate::repo::{Located, Tree, path};
 use crate::text::{HashMap, HashSet, Text};
 
@@ -12,16 +12,18 @@ pub(super) struct Includes {
     named: HashMap<Text, Vec<Text>>,
     /// The folders, in order, of the kustomizations that are not Components.
     buildable: Vec<Text>,
+    /// The folders of those that may read more than they name.
+    open: Vec<Text>,
 }
 
 impl Includes {
-    pub fn read(side: Side) -> Self {
+    pub(super) fn read(side: Side) -> Self {
         let files = side.snapshot.paths_under("").par_iter().filter(|path| is_kustomization(path));
         let outlines: Vec<_> = files
             .filter_map(|file_path| {
                 let folder = path::parent(file_path);
                 let Ok(file) = side.snapshot.read(file_path) else {
-                    return Some((folder.into(), Vec::new(), false));
+                    return Some((folder.into(), Vec::new(), Outline::default()));
                 };
                 // People also give this name to a file that defines a unit.
                 if defines_unit(side.documents, &file) {
@@ -34,15 +36,27 @@ impl Includes {
                     Err(_) => None,
                 };
                 let named = outline.paths.iter().filter_map(resolve).collect();
-                Some((Text::from(folder), named, outline.is_component))
+                Some((Text::from(folder), named, outline))
             })
             .collect();
-        let buildable = outlines.iter().filter(|(.., is_component)| !is_component);
+        let buildable = outlines.iter().filter(|(.., outline)| !outline.is_component);
         let mut buildable: Vec<Text> = buildable.map(|(folder, ..)| folder.clone()).collect();
         buildable.sort_unstable();
         buildable.dedup();
+        let open = outlines.iter().filter(|(.., outline)| outline.is_open);
+        let open = open.map(|(folder, ..)| folder.clone()).collect();
         let named = outlines.into_iter().map(|(folder, named, _)| (folder, named)).collect();
-        Self { named, buildable }
+        Self { named, buildable, open }
+    }
+
+    pub fn open(&self) -> &[Text] {
+        &self.open
+    }
+
+    /// Each folder with each path that its kustomization names, in no particular order.
+    pub fn edges(&self) -> impl Iterator<Item = (&str, &str)> {
+        let named = self.named.iter();
+        named.flat_map(|(folder, named)| named.iter().map(|path| (folder.as_str(), path.as_str())))
     }
 
     pub fn buildable(&self) -> &[Text] {

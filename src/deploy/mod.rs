@@ -18,13 +18,15 @@ mod renders;
 mod salvage;
 mod selector;
 mod side;
+mod sketch;
+mod skipped;
 mod sops;
 mod survivors;
 mod unknown;
 mod walk;
 
 pub use clusters::{as_applied, defines_unit};
-pub use fleets::{Fleets, NoSuchCluster, head_fleet};
+pub use fleets::{Extent, Fleets, NoSuchCluster, head_fleet};
 #[cfg(any(test, fuzzing))]
 pub use flux::expand_variables;
 pub use helm::Wanted;

@@ -1,9 +1,11 @@
 //! Everything that rendering one side of a change needs.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use super::includes::Includes;
 use super::renders::Renders;
+use super::sketch::Sketcher;
 use super::{Job, Options};
 use crate::fleet::{Render, Unit};
 use crate::kustomize::{self, Documents, HelmOptions};
@@ -16,12 +18,19 @@ pub struct Side<'a> {
     pub documents: &'a Documents,
     pub options: &'a Options,
     pub(super) renders: &'a Renders,
+    pub(super) includes: &'a OnceLock<Includes>,
     pub(super) reusable: Option<&'a Reusable<'a>>,
+    /// Set while clusters are only sketched.
+    pub(super) sketcher: Option<&'a Sketcher<'a>>,
     /// Builds go on without the entries that fail.
     pub(super) skips_faults: bool,
 }
 
-impl Side<'_> {
+impl<'a> Side<'a> {
+    pub(super) fn includes(self) -> &'a Includes {
+        self.includes.get_or_init(|| Includes::read(self))
+    }
+
     pub fn build_options(&self) -> kustomize::Options {
         kustomize::Options {
             tolerate_gaps: true,
@@ -36,7 +45,11 @@ impl Side<'_> {
 
     /// The job's unit with its render: one from an earlier walk or from the other side that its
     /// inputs would repeat, or else a new one.
-    pub fn run(&self, cluster: Option<&Text>, Job { unit, inputs, render }: Job) -> Unit {
+    pub fn run(&self, cluster: Option<&Text>, job: Job) -> Unit {
+        let Job { unit, footprint, inputs, render } = job;
+        if self.sketcher.zip(cluster).is_some_and(|(by, at)| !by.must_build(at, &footprint)) {
+            return unit;
+        }
         let place = (cluster.cloned(), unit.name.clone());
         let render = self.renders.find(&place, &*inputs).unwrap_or_else(|| {
             let reused = self.reusable.and_then(|reusable| {

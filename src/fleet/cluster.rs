@@ -1,6 +1,7 @@
 //! The fleet and its clusters.
 
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::{Catalog, Object, Omission, Reference, Unit};
 use crate::kube::{ObjectId, Version};
@@ -14,6 +15,11 @@ pub struct Fleet {
     pub remarks: Vec<Remark>,
     /// The clusters that were left out, and the folders that only look like one.
     pub omissions: Vec<Omission>,
+    /// The clusters that the change cannot reach. Most of their units are not built.
+    pub sketches: Vec<Cluster>,
+    /// How many units are left out of `clusters`, since the change cannot reach them.
+    pub skipped_units: usize,
+    is_wanted_whole: AtomicBool,
     by_identity: OnceLock<HashMap<Identity, usize>>,
 }
 
@@ -81,8 +87,20 @@ pub struct Versions {
 
 impl Fleet {
     pub fn new(clusters: Vec<Cluster>) -> Self {
-        let (remarks, omissions, by_identity) = Default::default();
-        Self { clusters, remarks, omissions, by_identity }
+        let (remarks, omissions, sketches, skipped_units, is_wanted_whole, by_identity) =
+            Default::default();
+        Self { clusters, remarks, omissions, sketches, skipped_units, is_wanted_whole, by_identity }
+    }
+
+    /// For a rule that would speak on what units beyond the change's reach hold. If any were skipped,
+    /// the run is repeated with them.
+    pub fn whole(&self) -> &Self {
+        self.is_wanted_whole.store(true, Ordering::Relaxed);
+        self
+    }
+
+    pub fn is_wanted_whole(&self) -> bool {
+        self.is_wanted_whole.load(Ordering::Relaxed)
     }
 
     pub fn with_unknowns(self, remarks: Vec<Remark>, omissions: Vec<Omission>) -> Self {
@@ -91,19 +109,20 @@ impl Fleet {
 
     /// Whether there is more to it than plain units.
     pub fn has_clusters(&self) -> bool {
-        self.clusters.iter().any(|cluster| cluster.entry.is_some())
+        self.clusters.iter().chain(&self.sketches).any(|cluster| cluster.entry.is_some())
     }
 
     /// The test for a plain unit that is most likely applied by nothing: the clusters deploy from
     /// this repository, and name it in no other revision either.
     pub fn idleness(&self) -> impl Fn(&Cluster, &Unit) -> bool {
+        let sketched = || self.sketches.iter().flat_map(|sketch| &sketch.units);
         let deployed = || self.units().filter(|unit| unit.is_deployed());
         let is_pinned = |unit: &&Unit| {
             !unit.render.is_built() && unit.render.omissions.iter().all(|at| at.paths.is_empty())
         };
         let pinned: HashSet<&Text> =
             deployed().filter(is_pinned).flat_map(|at| &at.folders).collect();
-        let deploys = deployed().any(|unit| !unit.folders.is_empty());
+        let deploys = deployed().chain(sketched()).any(|unit| !unit.folders.is_empty());
         move |cluster, unit| {
             deploys && cluster.entry.is_none() && !unit.folders.iter().any(|at| pinned.contains(at))
         }

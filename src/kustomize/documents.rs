@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::config::{KustomizationFile, Setting};
+use super::config::{Kustomization, KustomizationFile, Setting};
 use super::error::Result;
 use super::external::fetch::Fetched;
 use super::external::url::is_remote;
@@ -29,6 +29,8 @@ pub struct Documents {
 #[derive(Clone, Debug, Default)]
 pub struct Outline {
     pub is_component: bool,
+    /// It has plugins, charts or remote parts, whose own files are not among `paths`.
+    pub is_open: bool,
     /// Every local path that it names in any field, as written.
     pub paths: Vec<Text>,
 }
@@ -44,7 +46,11 @@ impl Documents {
         let Ok(parsed) = self.kustomization(file) else { return Outline::default() };
         let is_local = |path: &&str| !path.contains('\n') && !is_remote(path);
         let paths = parsed.content.paths().filter(is_local).map(Text::new).collect();
-        Outline { is_component: parsed.content.is_component(), paths }
+        let Kustomization { generators, transformers, validators, helm_charts, .. } = &parsed.content;
+        let is_open = [generators, transformers, validators].iter().any(|list| !list.is_empty())
+            || !helm_charts.is_empty()
+            || parsed.content.paths().any(is_remote);
+        Outline { is_component: parsed.content.is_component(), is_open, paths }
     }
 
     pub(super) fn measured_manifests(&self, file: &File) -> Result<Manifests> {

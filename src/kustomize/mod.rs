@@ -36,7 +36,7 @@ mod transform;
 pub use builder::{Builder, Options};
 pub use built::{AppliedPatch, Build, Built};
 pub use config::Edits;
-pub use documents::Documents;
+pub use documents::{Documents, Outline};
 pub use edit::{edit_objects, objects_in, patch_objects, select};
 pub use error::{BuildError, ErrorKind};
 pub use external::helm::HelmOptions;

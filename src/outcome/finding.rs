@@ -42,6 +42,8 @@ pub struct Finding {
     pub label: String,
     /// If the change deletes the file of `location`: the line of the head that applied it.
     pub stand_in: Option<Location>,
+    /// Where the value is used, if `location` is the variable that gives it.
+    pub usage: Option<Location>,
     pub related: Vec<Related>,
     pub object: Option<ObjectId>,
     /// The objects of the findings that were merged into this one.
@@ -75,6 +77,7 @@ impl Finding {
             location,
             label: String::new(),
             stand_in: None,
+            usage: None,
             related: Vec::new(),
             object: None,
             other_objects: Vec::new(),

@@ -45,6 +45,7 @@ impl Finding {
             severity: _,
             location: _,
             stand_in: _,
+            usage: _,
             fault: _,
             is_unapplied: _,
             removal: _,

@@ -16,6 +16,8 @@ pub struct Draft<'a> {
     pub help: String,
     pub origin: Origin,
     pub label: String,
+    /// Where the value is used, if `origin` is the variable that gives it.
+    pub usage: Option<Origin>,
     pub related: Vec<(Origin, String)>,
     pub object: Option<ObjectId>,
     /// Tells apart the faults of one object, without lines or wording: a field's path, say.
@@ -42,6 +44,7 @@ impl<'a> Draft<'a> {
             help: String::new(),
             origin: Origin::NONE,
             label: String::new(),
+            usage: None,
             related: Vec::new(),
             object: None,
             detail: String::new(),

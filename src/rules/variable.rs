@@ -10,6 +10,7 @@ impl Draft<'_> {
     pub fn follow_variable(&mut self, lines: &LineChanges) {
         if let Some((name, definition)) = self.edited_variable(lines) {
             let label = std::mem::replace(&mut self.label, format!("sets `{name}`"));
+            self.usage = Some(self.origin);
             self.related.insert(0, (std::mem::replace(&mut self.origin, definition), label));
         }
     }

@@ -199,3 +199,30 @@ fn a_failed_render_prints_nothing_and_says_where() {
     assert_eq!((output.status.code(), &*output.stdout), (Some(1), &[][..]));
     assert!(String::from_utf8_lossy(&output.stderr).contains("apps/worker/kustomization.yaml:5"));
 }
+
+#[test]
+fn a_fault_that_a_variable_causes_stands_at_the_variable() {
+    let (claim, definition) = ("apps/catalog/claim.yaml", "clusters/prod/catalog.yaml");
+    let base = shop()
+        .replacing(claim, "storageClassName: standard", "storageClassName: ${CLASS}")
+        .appending(definition, "  postBuild: {substitute: {CLASS: standard}}");
+    let edit = |tree: Tree| tree.replacing(definition, "standard", "fast");
+    base.change(edit).finds(&["immutable-change error clusters/prod/catalog.yaml:14"]);
+    // A waiver at the place of use covers it too.
+    base.replacing(claim, "${CLASS}", "${CLASS} # kcheck: ignore[immutable-change] moved by hand")
+        .change(edit)
+        .finds(&[]);
+}
+
+#[test]
+fn a_base_that_nothing_uses_may_leave_a_required_field_to_its_overlays() {
+    let service = crate::tree::manifest("Service", "search", "spec: {ports: [{name: http}]}");
+    let add = |folder: &str| {
+        shop().change(|tree| {
+            tree.with(&format!("{folder}/kustomization.yaml"), "resources: [service.yaml]")
+                .with(&format!("{folder}/service.yaml"), &service)
+        })
+    };
+    add("apps/base/search").finds(&[]);
+    assert!(add("apps/search").has("invalid-spec warning"));
+}

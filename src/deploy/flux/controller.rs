@@ -66,7 +66,12 @@ impl<'w> Deployer<'w> for Controller<'w, '_, '_> {
         let unit = Unit { folders, ..kustomization.unit() };
         let inputs =
             Inputs { kustomization, artifact, foreign, variables, features: self.features };
-        Some(Job::new(unit, inputs, move |inputs| builders.render(inputs)))
+        let footprint = inputs.footprint();
+        let job = Job::new(unit, inputs, move |inputs| builders.render(inputs));
+        Some(match footprint {
+            Some(folders) => job.within(folders),
+            None => job,
+        })
     }
 
     fn catalogue(&self, object: &Object, catalog: &mut Catalog) {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::postbuild::{self, Variables};
 use super::scan::Scan;
-use super::source::{Artifact, ArtifactTree, Unavailable};
+use super::source::{Artifact, ArtifactTree, Layout, Unavailable};
 use super::{Kustomization, Release, marks, set_common_metadata};
 use crate::deploy::sops;
 use crate::fleet::{Failure, Object, Omission, Render, State, UndefinedVariable};
@@ -56,6 +56,24 @@ impl PartialEq for Inputs {
             && self.variables == other.variables
             && self.artifact == other.artifact
             && self.foreign.iter().map(|at| &at.value).eq(other.foreign.iter().map(|at| &at.value))
+    }
+}
+
+impl Inputs {
+    /// The folders of the repository in which its build starts. `None` if that is not sure: a
+    /// variable or a source may yet turn up, or the artifact is put together from a listing.
+    pub fn footprint(&self) -> Option<Vec<Text>> {
+        let spec = &self.kustomization;
+        match self.artifact.as_ref().map(|artifact| &artifact.layout) {
+            _ if spec.is_unknown("path") || spec.is_unknown("components") => None,
+            Ok(Layout::Checkout(checkout)) if checkout.only.is_empty() => {
+                let folder = path::join(&checkout.root, &spec.path());
+                let components = spec.items("components").iter().filter_map(Node::as_str);
+                Some(components.map(|at| path::join(&folder, at)).chain([folder.clone()]).collect())
+            }
+            Err(Unavailable::Unknown(_)) if !self.foreign.is_empty() => Some(Vec::new()),
+            Ok(_) | Err(_) => None,
+        }
     }
 }
 

@@ -20,4 +20,14 @@ mod words;
 pub use select::{Stage, Wanted, add_changed, add_installed};
 pub use unit::with_owner_labels;
 
+use crate::fleet::Object;
+use crate::yaml::Scalar;
+
 const GROUP: &str = "helm.toolkit.fluxcd.io";
+
+/// Whether an object may make a release read files of this repository, as a chart in git does.
+pub fn may_read_files(Object { id, node, .. }: &Object) -> bool {
+    let is_source_of_files =
+        |scalar: &Scalar| ["GitRepository", "ExternalArtifact", "Bucket"].contains(&&*scalar.text);
+    (id.is_helm_release() || id.kind == "HelmChart") && node.any_scalar(&is_source_of_files)
+}

@@ -31,14 +31,15 @@ impl<'a> Deployer<'a> for Controller<'a> {
         let snapshot = self.0.snapshot;
         if definition.id.is(GROUP, "FluxInstance") {
             let instance = as_applied(Instance::new(&definition.node), lookups);
-            return Some(Job::new(instance.unit(), instance, |instance| instance.render(snapshot)));
+            let job = Job::new(instance.unit(), instance, |instance| instance.render(snapshot));
+ return Some(job.within(Vec::new()));
         }
         let set =
             definition.id.is(GROUP, "ResourceSet").then(|| ResourceSet(definition.clone()))?;
         let (unit, providers) = (set.unit(), inputs::providers(&set, lookups));
         let render =
             |(set, providers): &(_, Vec<_>)| render::render(set, providers, snapshot.files());
-        Some(Job::new(unit, (set, providers), render))
+        Some(Job::new(unit, (set, providers), render).within(Vec::new()))
     }
 
     fn catalogue(&self, Object { id, node, .. }: &Object, catalog: &mut Catalog) {

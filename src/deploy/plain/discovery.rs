@@ -1,14 +1,13 @@
 //! Which folders are plain units.
 
 use crate::deploy::Side;
-use crate::deploy::includes::Includes;
 use crate::fleet::{Cluster, Fleet};
 use crate::kustomize::{is_kustomization, kustomization_in};
 use crate::repo::{Comparison, Snapshot, path};
 use crate::text::{HashSet, Text};
 
 /// The folders of the plain units, given the clusters of the same snapshot.
-pub fn folders(side: Side, clusters: &[Cluster]) -> Vec<Text> {
+pub fn folders(side: Side, clusters: &[&Cluster]) -> Vec<Text> {
     let units =
         clusters.iter().flat_map(|cluster| cluster.units.iter().chain(cluster.holdovers.values()));
     let reads = units.flat_map(|unit| &unit.render.reads);
@@ -26,7 +25,7 @@ pub fn folders(side: Side, clusters: &[Cluster]) -> Vec<Text> {
     if candidates.is_empty() {
         return Vec::new();
     }
-    let mut roots = Includes::read(side).roots();
+    let mut roots = side.includes().roots();
     roots.retain(|root| candidates.contains(root.as_str()));
     roots
 }
@@ -35,7 +34,7 @@ pub fn folders(side: Side, clusters: &[Cluster]) -> Vec<Text> {
 /// that merely comes to be included by another, or to be deployed, has lost no objects.
 pub fn folders_before(
     base: Side,
-    clusters: &[Cluster],
+    clusters: &[&Cluster],
     comparison: &Comparison,
     head: &Fleet,
 ) -> Vec<Text> {

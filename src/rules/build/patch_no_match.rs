@@ -4,12 +4,13 @@ use crate::fleet::{Cluster, Fleet, Role, Unit};
 use crate::kustomize::Selection;
 use crate::repo::{File, FileId, Origin};
 use crate::rules::{Draft, Subject};
-use crate::text::HashSet;
+use crate::text::{HashMap, HashSet};
 
 /// Reads the whole fleet, since a change to one unit can take away the only match of an entry that
 /// others share.
 pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
-    let fleet = subject.plan.head;
+    let loses_match = subject.units().any(|reached| !matches(reached.base).is_subset(&matches(reached.head)));
+    let fleet = if loses_match { subject.plan.head.whole() } else { subject.plan.head };
     let mut misses = Vec::new();
     let mut useful: HashSet<Origin> = HashSet::default();
     for (cluster, unit) in fleet.units_in_clusters() {
@@ -28,6 +29,14 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
         (!useful.contains(&selection.entry)).then(|| draft(cluster, unit, selection).detail(detail))
     });
     drafts.collect()
+}
+
+/// What a unit's entries look for and find, once for each entry.
+fn matches(unit: Option<&Unit>) -> HashSet<(&str, usize)> {
+    let mut repeats: HashMap<&str, usize> = HashMap::default();
+    let selections = unit.into_iter().flat_map(|unit| &unit.render.trace.selections);
+    let wanted = selections.filter(|selection| selection.matched).map(|found| &*found.wanted);
+    wanted.map(|wanted| (wanted, *repeats.entry(wanted).and_modify(|n| *n += 1).or_default())).collect()
 }
 
 /// Whether all the unit's objects are in the repository. Before a cluster is bootstrapped, its

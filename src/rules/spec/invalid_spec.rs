@@ -31,7 +31,18 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
         }
     };
     let stalled = subject.applies().flat_map(|(reached, apply)| bad_expressions(reached, apply));
-    super::refusals(subject, is_invalid).map(draft).chain(stalled).collect()
+    let refusals = super::refusals(subject, is_invalid);
+    refusals.filter(|at| !is_left_to_overlays(subject, *at)).map(draft).chain(stalled).collect()
+}
+
+/// A base that nothing uses yet may leave a required field to whatever will.
+fn is_left_to_overlays(subject: &Subject, refusal: Refusal) -> bool {
+    let Refusal { reached, apply, fault, .. } = refusal;
+    reached.cluster.head.entry.is_none()
+        && subject.plan.head.has_clusters()
+        && reached.unit.name.split('/').any(|folder| matches!(folder, "base" | "bases"))
+        && apply.object.node.field(&fault.field).is_none()
+        && apply.verdict.dropped.is_empty()
 }
 
 fn bad_expressions<'a>(reached: Reached<'a>, apply: &'a Apply) -> impl Iterator<Item = Draft<'a>> {

@@ -14,7 +14,7 @@ use crate::yaml::{Node, Value};
 pub struct Graph<'a> {
     pub side: Side<'a>,
     pub files: &'a FluxFiles,
-    pub includes: Includes,
+    pub includes: &'a Includes,
 }
 
 /// The files and folders that some clusters use. Each is visited once, however many share it.
@@ -23,7 +23,7 @@ pub struct Reached(HashSet<Text>);
 
 impl<'a> Graph<'a> {
     pub fn new(side: Side<'a>, files: &'a FluxFiles) -> Self {
-        Self { side, files, includes: Includes::read(side) }
+        Self { side, files, includes: side.includes() }
     }
 
     /// The files and folders that a build of `folder` takes.

@@ -1,0 +1,46 @@
+//! The clusters and plain units that a run leaves out, since the change cannot reach them.
+
+use super::Side;
+use super::clusters::Start;
+use super::side::Reusable;
+use super::sketch::Sketcher;
+use crate::fleet::Cluster;
+use crate::repo::path;
+use crate::text::{HashSet, Text};
+
+/// The default leaves out nothing.
+#[derive(Default)]
+pub struct Skipped<'a> {
+    sketcher: Option<Sketcher<'a>>,
+    pub sketches: Vec<Cluster>,
+}
+
+impl<'a> Skipped<'a> {
+    /// Takes the clusters that the change cannot reach out of the starts of both sides.
+    pub fn new(
+        sketcher: Option<Sketcher<'a>>,
+        head: Side,
+        [old, new]: [&mut Vec<Start>; 2],
+        reusable: &Reusable,
+    ) -> Self {
+        let sketches = sketcher.as_ref().map_or(Vec::new(), |by| by.unreached(head, new, old, reusable));
+        let entries = sketches.iter().flat_map(|sketch| &sketch.entry);
+        let skipped: HashSet<&Text> = entries.map(|entry| &entry.folder).collect();
+        for starts in [old, new] {
+            starts.retain(|start| !skipped.contains(&start.entry.folder));
+        }
+        Self { sketcher, sketches }
+    }
+
+    /// Leaves the folders of the plain units that the change may reach, and counts the other units.
+    pub fn sift(&self, folders: &mut Vec<Text>) -> usize {
+        let Some(sketcher) = &self.sketcher else { return 0 };
+        let units = || self.sketches.iter().flat_map(|sketch| &sketch.units);
+        // These were not built, so nothing says that they are read.
+        let unbuilt = units().filter(|unit| !unit.render.is_built()).flat_map(|unit| &unit.folders);
+        let unbuilt: HashSet<&str> = unbuilt.map(Text::as_str).collect();
+        folders.retain(|at| !path::folders_above(at).chain([&**at]).any(|at| unbuilt.contains(at)));
+        units().count() + folders.extract_if(.., |folder| !sketcher.may_reach(folder)).count()
+    }
+}
+
