@@ -1,6 +1,9 @@
 //! How kcheck's cost compares with kustomize's, and how it grows. Every figure but memory is a ratio
 //! within this run. `docs/performance.md` has the results.
 
+#![allow(clippy::print_stdout, reason = "its figures are its output")]
+
+mod faulty;
 mod repositories;
 
 use std::path::Path;
@@ -38,7 +41,7 @@ fn main() {
         let each = one.cpu * (CLUSTERS * APPS) as f64;
         println!("  times less CPU than kustomize on each: {:.0}", each / all.cpu);
         println!(
-            "a one-file change, in kustomize builds of one overlay: {:.1}",
+            "a one-file change, in kustomize builds of one overlay: {:.2}",
             change.wall / one.wall
         );
     } else {
@@ -48,11 +51,14 @@ fn main() {
     one_release();
 
     println!("ten times the input, as multiples of CPU and memory");
-    growth("Kustomizations", CLUSTERS * APPS, |size| {
+    growth(&["--all"], "Kustomizations", CLUSTERS * APPS, |size| {
         repositories::fleet(CLUSTERS, size / CLUSTERS)
     });
-    growth("objects in one build", 2_000, repositories::one_large_build);
-    growth("patches in one build", 100, repositories::many_patches);
+    growth(&["--all"], "objects in one build", 2_000, repositories::one_large_build);
+    growth(&["--all"], "patches in one build", 100, repositories::many_patches);
+    for (what, size, make) in faulty::CASES {
+        growth(&["--base", "HEAD", "--fail-on", "never"], what, size, make);
+    }
 }
 
 /// Any diff of a release needs two renders.
@@ -73,9 +79,8 @@ fn one_release() {
     );
 }
 
-fn growth(what: &str, size: usize, make: impl Fn(usize) -> tempfile::TempDir) {
-    let [small, large] =
-        [size, 10 * size].map(|size| measure(KCHECK, &["--all"], make(size).path()));
+fn growth(words: &[&str], what: &str, size: usize, make: impl Fn(usize) -> tempfile::TempDir) {
+    let [small, large] = [size, 10 * size].map(|size| measure(KCHECK, words, make(size).path()));
     let (cpu, memory) = (large.cpu / small.cpu, large.peak_mib / small.peak_mib);
     println!("  {} {what}: {cpu:.1} and {memory:.1}", 10 * size);
 }

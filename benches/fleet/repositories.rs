@@ -183,7 +183,7 @@ spec:
     )
 }
 
-fn flux_kustomization(name: &str, path: &str) -> String {
+pub fn flux_kustomization(name: &str, path: &str) -> String {
     format!(
         "apiVersion: kustomize.toolkit.fluxcd.io/v1
 kind: Kustomization
@@ -197,13 +197,13 @@ spec:
     )
 }
 
-fn write(root: &Path, path: &str, text: &str) {
+pub fn write(root: &Path, path: &str, text: &str) {
     let path = root.join(path);
     fs::create_dir_all(path.parent().unwrap()).unwrap();
     fs::write(path, text).unwrap();
 }
 
-fn commit(root: TempDir) -> TempDir {
+pub fn commit(root: TempDir) -> TempDir {
     let identity =
         "-c user.name=bench -c user.email=bench@example.com -c commit.gpgsign=false -c gc.auto=0";
     for words in ["init -q", "add --all", &format!("{identity} commit -qm start")] {

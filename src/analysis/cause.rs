@@ -26,7 +26,9 @@ impl<'a> Causes<'a> {
         if places.any(|origin| lines.touches(origin)) {
             return;
         }
-        let edit = |object: &Object| object.node.scalars().map(|at| at.origin).find(|at| lines.touches(*at));
+        let edit = |object: &Object| {
+            object.node.scalars().map(|at| at.origin).find(|at| lines.touches(*at))
+        };
         if let Some(edit) = self.object(draft).and_then(edit) {
             draft.related.push((edit, "changed here".into()));
         }

@@ -86,7 +86,8 @@ pub fn analyse(
         let fleets = Fleets::load(comparison, &documents, &options.fleet, extent)?;
         Ok::<_, Error>((judge(comparison, options, &documents, &fleets)?, fleets))
     };
-    let (mut outcome, mut fleets) = run(if options.renders_all { Extent::All } else { Extent::Reached })?;
+    let (mut outcome, mut fleets) =
+        run(if options.renders_all { Extent::All } else { Extent::Reached })?;
     if fleets.head.skipped_units > 0 && depends_on_skipped(&outcome, &fleets.head, options) {
         (outcome, fleets) = run(Extent::All)?;
     }

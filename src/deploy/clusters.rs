@@ -45,7 +45,10 @@ impl Start {
     /// Whether nothing but its roots' files could set this cluster apart from `other`.
     pub fn is_like(&self, other: &Self) -> bool {
         let is_plain = |start: &Self| {
-            start.argo.is_none() && start.survivors.is_empty() && start.entry.former_folder.is_none() && start.entry.copies.is_empty()
+            start.argo.is_none()
+                && start.survivors.is_empty()
+                && start.entry.former_folder.is_none()
+                && start.entry.copies.is_empty()
         };
         let follows_others = |start: &Self| start.entry.other_revision.is_none();
         is_plain(self)

@@ -46,7 +46,16 @@ impl Work {
         options: &'a Options,
     ) -> Side<'a> {
         let Self { renders, includes } = self;
-        Side { snapshot, documents, options, renders, includes, reusable: None, sketcher: None, skips_faults: false }
+        Side {
+            snapshot,
+            documents,
+            options,
+            renders,
+            includes,
+            reusable: None,
+            sketcher: None,
+            skips_faults: false,
+        }
     }
 }
 
@@ -81,7 +90,8 @@ impl Fleets {
             Some(base) => {
                 let after = work[1].on(snapshot, documents, options);
                 let reusable = Reusable::new(after.renders, &comparison.changed, [base, snapshot]);
-                let before = work[0].on(base, documents, options.for_base.as_deref().unwrap_or(options));
+                let before =
+                    work[0].on(base, documents, options.for_base.as_deref().unwrap_or(options));
                 let before = Side { reusable: Some(&reusable), ..before };
                 both(comparison, [before, after], &reusable, extent)?
             }

@@ -54,9 +54,9 @@ impl Includes {
     }
 
     /// Each folder with each path that its kustomization names, in no particular order.
-    pub fn edges(&self) -> impl Iterator<Item = (&str, &str)> {
+    pub fn edges(&self) -> impl Iterator<Item = (&Text, &Text)> {
         let named = self.named.iter();
-        named.flat_map(|(folder, named)| named.iter().map(|path| (folder.as_str(), path.as_str())))
+        named.flat_map(|(folder, named)| named.iter().map(move |path| (folder, path)))
     }
 
     pub fn buildable(&self) -> &[Text] {
@@ -92,9 +92,7 @@ impl Includes {
     /// The kustomizations that name any of these paths, at any depth.
     pub fn including<'a>(&'a self, paths: impl IntoIterator<Item = &'a Text>) -> HashSet<Text> {
         let mut namers: HashMap<&Text, Vec<&Text>> = HashMap::default();
-        for (folder, named) in &self.named {
-            named.iter().for_each(|path| namers.entry(path).or_default().push(folder));
-        }
+        self.edges().for_each(|(folder, path)| namers.entry(path).or_default().push(folder));
         let (mut found, mut pending) = (HashSet::default(), Vec::from_iter(paths));
         while let Some(path) = pending.pop() {
             let folders = namers.remove(path).unwrap_or_default().into_iter();

@@ -30,7 +30,8 @@ impl<'a> Sketcher<'a> {
     /// `None` if the change may matter to a unit in some other way than by being read.
     pub fn new(change: &'a Comparison, [base, head]: [Side<'a>; 2]) -> Option<Self> {
         let is_ordinary = |file: &Text| {
-            let is_file = |side: Side| matches!(side.snapshot.entry(file), None | Some(EntryKind::File));
+            let is_file =
+                |side: Side| matches!(side.snapshot.entry(file), None | Some(EntryKind::File));
             is_file(base) && is_file(head) && path::file_name(file) != clusters::IGNORE_FILE
         };
         if head.options.for_base.is_some() || !change.changed.iter().all(is_ordinary) {
@@ -59,7 +60,13 @@ impl<'a> Sketcher<'a> {
 
     /// The sketches of those of the head's clusters that are the same in the base, whose starts are
     /// `old`.
-    pub fn unreached(&self, head: Side, starts: &[Start], old: &[Start], reusable: &Reusable) -> Vec<Cluster> {
+    pub fn unreached(
+        &self,
+        head: Side,
+        starts: &[Start],
+        old: &[Start],
+        reusable: &Reusable,
+    ) -> Vec<Cluster> {
         let old: HashMap<&Text, &Start> = old.iter().map(|at| (&at.entry.folder, at)).collect();
         let is_same = |start: &&Start| {
             let declared_in = start.entry.declaration.iter().map(|(file, _)| path::parent(file));
@@ -75,7 +82,8 @@ impl<'a> Sketcher<'a> {
 
     /// Whether a unit of a cluster must be built to tell more.
     pub fn must_build(&self, cluster: &Text, footprint: &Footprint) -> bool {
-        let any_in = |paths: &[Text], set: &HashSet<&str>| paths.iter().any(|at| set.contains(&**at));
+        let any_in =
+            |paths: &[Text], set: &HashSet<&str>| paths.iter().any(|at| set.contains(&**at));
         match footprint {
             Footprint::Paths(paths) if !any_in(paths, &self.to_change) => {
                 (paths.is_empty() || any_in(paths, &self.to_more)) && !self.has_reached(cluster)

@@ -23,7 +23,8 @@ impl<'a> Skipped<'a> {
         [old, new]: [&mut Vec<Start>; 2],
         reusable: &Reusable,
     ) -> Self {
-        let sketches = sketcher.as_ref().map_or(Vec::new(), |by| by.unreached(head, new, old, reusable));
+        let sketches =
+            sketcher.as_ref().map_or(Vec::new(), |by| by.unreached(head, new, old, reusable));
         let entries = sketches.iter().flat_map(|sketch| &sketch.entry);
         let skipped: HashSet<&Text> = entries.map(|entry| &entry.folder).collect();
         for starts in [old, new] {
@@ -43,4 +44,3 @@ impl<'a> Skipped<'a> {
         units().count() + folders.extract_if(.., |folder| !sketcher.may_reach(folder)).count()
     }
 }
-

@@ -211,11 +211,6 @@ impl Cluster {
         }
     }
 
-    /// The units that may supply what others wait for.
-    pub fn suppliers(&self) -> impl Iterator<Item = &Unit> {
-        self.units.iter().filter(|unit| !unit.policy.is_package)
-    }
-
     /// The folder of its entry point, as people write it.
     pub fn name(&self) -> Option<&str> {
         self.entry.as_ref().map(|entry| path::display(&entry.folder))
@@ -261,14 +256,5 @@ impl Cluster {
     /// The unit's parent, its parent in turn, and so on.
     pub fn ancestors<'a>(&'a self, unit: &Unit) -> impl Iterator<Item = &'a Unit> + use<'a> {
         std::iter::successors(self.parent(unit), |unit| self.parent(unit))
-    }
-
-    /// Whether everything that is applied here is known, so that what is absent does not exist.
-    pub fn is_complete(&self) -> bool {
-        let is_declared =
-            self.entry.as_ref().is_some_and(|entry| !entry.is_guess() && !entry.is_inferred);
-        is_declared
-            && !self.catalog.hides_units
-            && self.suppliers().all(|unit| unit.render.is_complete())
     }
 }

@@ -46,7 +46,8 @@ impl Documents {
         let Ok(parsed) = self.kustomization(file) else { return Outline::default() };
         let is_local = |path: &&str| !path.contains('\n') && !is_remote(path);
         let paths = parsed.content.paths().filter(is_local).map(Text::new).collect();
-        let Kustomization { generators, transformers, validators, helm_charts, .. } = &parsed.content;
+        let Kustomization { generators, transformers, validators, helm_charts, .. } =
+            &parsed.content;
         let is_open = [generators, transformers, validators].iter().any(|list| !list.is_empty())
             || !helm_charts.is_empty()
             || parsed.content.paths().any(is_remote);

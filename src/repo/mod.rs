@@ -1,6 +1,8 @@
 //! A folder, the index or a commit as one read-only [`Snapshot`], and what differs between two.
 //! Knows nothing of YAML.
 
+#![allow(clippy::disallowed_methods, reason = "git tells a hook where it is by variables")]
+
 mod comparison;
 mod disk;
 mod file;

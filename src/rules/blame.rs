@@ -205,7 +205,12 @@ pub fn edit_reaching(lines: &LineChanges, head: &Cluster, unit: &Unit) -> Option
     let above = || head.ancestors(unit).find_map(|above| first_edit(lines, &above.render));
     let origin =
         first_edit(lines, &unit.render).or_else(ignore_file).or_else(definition).or_else(above)?;
-    let label = if lines.touches(origin) {
+    let mut edited =
+        unit.render.reads.iter().filter(|read| lines.comparison.changed.contains(*read));
+    let is_one_of_several = edited.next().is_some_and(|first| edited.any(|other| other != first));
+    let label = if is_one_of_several {
+        "one of the edits that reach it"
+    } else if lines.touches(origin) {
         "changed here"
     } else {
         "the change removes lines next to this one"

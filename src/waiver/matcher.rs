@@ -42,7 +42,8 @@ impl<'a> Matcher<'a> {
         secrets: &Secrets,
     ) -> Option<(WaiverSource, Option<String>)> {
         let mut narrowest = None;
-        let places = || [&finding.location].into_iter().chain(&finding.stand_in).chain(&finding.usage);
+        let places =
+            || [&finding.location].into_iter().chain(&finding.stand_in).chain(&finding.usage);
         for place in places() {
             if let Some(comment) = self.comments.waive(finding.rule, place) {
                 narrowest.get_or_insert((WaiverSource::Inline, comment.reason.clone()));

@@ -26,7 +26,10 @@ fn a_run_that_skips_clusters_agrees_with_a_full_render() {
         let (ours, scaffolding) = analyse(&head.against(Some(&base)), &quick).unwrap();
         let (theirs, _) = analyse(&head.against(Some(&base)), &full).unwrap();
         shortcuts.update(|count| count + usize::from(scaffolding.fleets.head.skipped_units > 0));
-        proptest::prop_assert_eq!(format!("{:#?}", results(&ours)), format!("{:#?}", results(&theirs)));
+        proptest::prop_assert_eq!(
+            format!("{:#?}", results(&ours)),
+            format!("{:#?}", results(&theirs))
+        );
         Ok(())
     });
     agrees.unwrap();

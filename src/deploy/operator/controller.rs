@@ -32,7 +32,7 @@ impl<'a> Deployer<'a> for Controller<'a> {
         if definition.id.is(GROUP, "FluxInstance") {
             let instance = as_applied(Instance::new(&definition.node), lookups);
             let job = Job::new(instance.unit(), instance, |instance| instance.render(snapshot));
- return Some(job.within(Vec::new()));
+            return Some(job.within(Vec::new()));
         }
         let set =
             definition.id.is(GROUP, "ResourceSet").then(|| ResourceSet(definition.clone()))?;

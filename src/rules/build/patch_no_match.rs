@@ -9,7 +9,8 @@ use crate::text::{HashMap, HashSet};
 /// Reads the whole fleet, since a change to one unit can take away the only match of an entry that
 /// others share.
 pub fn check<'a>(subject: &Subject<'a>) -> Vec<Draft<'a>> {
-    let loses_match = subject.units().any(|reached| !matches(reached.base).is_subset(&matches(reached.head)));
+    let loses_match =
+        subject.units().any(|reached| !matches(reached.base).is_subset(&matches(reached.head)));
     let fleet = if loses_match { subject.plan.head.whole() } else { subject.plan.head };
     let mut misses = Vec::new();
     let mut useful: HashSet<Origin> = HashSet::default();
@@ -36,7 +37,9 @@ fn matches(unit: Option<&Unit>) -> HashSet<(&str, usize)> {
     let mut repeats: HashMap<&str, usize> = HashMap::default();
     let selections = unit.into_iter().flat_map(|unit| &unit.render.trace.selections);
     let wanted = selections.filter(|selection| selection.matched).map(|found| &*found.wanted);
-    wanted.map(|wanted| (wanted, *repeats.entry(wanted).and_modify(|n| *n += 1).or_default())).collect()
+    wanted
+        .map(|wanted| (wanted, *repeats.entry(wanted).and_modify(|n| *n += 1).or_default()))
+        .collect()
 }
 
 /// Whether all the unit's objects are in the repository. Before a cluster is bootstrapped, its

@@ -20,7 +20,8 @@ impl<'a> Neighbours<'a> {
     /// Nothing is said of a remote destination, to which two roots may well both apply.
     pub fn having(&self, destination: &Text, id: &ObjectId) -> Option<&'a str> {
         let homes = || {
-            let named = self.fleet.clusters.iter().rev().filter_map(|at| Some((at, at.name()?)));
+            let named =
+                self.fleet.whole().clusters.iter().rev().filter_map(|at| Some((at, at.name()?)));
             let local = named.flat_map(|(cluster, name)| {
                 let local = cluster.objects().filter(|(unit, _)| unit.target.is_empty());
                 local.map(move |(_, object)| (&object.id, name))

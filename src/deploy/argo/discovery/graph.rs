@@ -19,7 +19,7 @@ use crate::yaml::Node;
 pub struct Graph<'a> {
     pub side: Side<'a>,
     evidence: &'a Evidence<'a>,
-    includes: Includes,
+    includes: &'a Includes,
     /// The kustomizations that include Argo CD's objects, at any depth.
     pub holding: HashSet<Text>,
     pub holders: Vec<Holder>,
@@ -50,7 +50,7 @@ impl Holder {
 
 impl<'a> Graph<'a> {
     pub fn new(side: Side<'a>, evidence: &'a Evidence) -> Self {
-        let includes = Includes::read(side);
+        let includes = side.includes();
         let holding = includes.including(evidence.manifests.iter().map(|(file, _)| file));
         let is_top = |folder: &Text| {
             holding.contains(folder) && !path::is_hidden(folder) && !side.options.excludes(folder)

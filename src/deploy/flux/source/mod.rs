@@ -9,8 +9,8 @@ mod revision;
 mod trees;
 
 pub(super) use self::ignore::IgnoreFiles;
-pub(super) use artifact::{Artifact, Layout};
 pub use artifact::ArtifactTree;
+pub(super) use artifact::{Artifact, Layout};
 pub(super) use generator::{copied_paths, is_generator};
 pub(super) use resolve::{Sources, Unavailable};
 pub(super) use revision::Revision;
