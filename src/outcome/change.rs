@@ -52,7 +52,7 @@ pub enum Artifact {
 }
 
 /// Values are YAML text, perhaps of several lines, with those of Secrets already hidden.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FieldChange {
     pub field: FieldPath,
     pub before: Option<String>,

@@ -36,6 +36,7 @@ pub(super) struct Settings {
 
 impl Git {
     /// The repository that `folder` lies in, if any.
+    #[expect(clippy::disallowed_methods, reason = "git tells a hook where its repository is")]
     pub fn find(folder: &Path) -> Result<Option<Self>, Error> {
         let found = Self::probe(folder, &LOCATION);
         if LOCATION.iter().all(|name| env::var_os(name).is_none()) {

@@ -1,5 +1,6 @@
 //! Submodules as the files of the commits that the repository pins.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -7,12 +8,12 @@ use super::git::Git;
 use super::item::{Item, Source};
 use super::objects::Objects;
 use super::{EntryKind, listing};
-use crate::text::{HashMap, Text};
+use crate::text::Text;
 
 /// Replaces each submodule with its files, if it is checked out and has the commit of every side.
 /// Any other stays closed on all sides, so that no side seems to lack what another shows.
 pub(super) fn open(root: &Path, sides: &mut [&mut Vec<Item>]) {
-    let mut pins: HashMap<Text, Vec<(usize, Text)>> = HashMap::default();
+    let mut pins: BTreeMap<Text, Vec<(usize, Text)>> = BTreeMap::new();
     for (side, items) in sides.iter().enumerate() {
         for item in items.iter().filter(|item| item.kind == EntryKind::Submodule) {
             pins.entry(item.path.clone())

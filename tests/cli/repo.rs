@@ -1,4 +1,5 @@
 //! A scratch repository that sees nothing of the machine's git settings or CI variables.
+#![expect(clippy::disallowed_methods, reason = "the programs under test are on PATH")]
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

@@ -14,7 +14,7 @@ use super::{closing, wording};
 use crate::kube::ObjectId;
 use crate::outcome::{Action, Change, FieldChange, Outcome, Severity, UnitName};
 use crate::repo::path;
-use crate::text::{HashMap, count, series};
+use crate::text::{count, series};
 
 /// What some clusters have in common.
 pub struct Section<'a> {
@@ -30,7 +30,7 @@ pub struct Unit<'a> {
 }
 
 /// A change, apart from where it happens.
-#[derive(PartialEq, Eq, Hash)]
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub struct Step<'a> {
     pub action: Action,
     pub object: &'a ObjectId,
@@ -56,7 +56,7 @@ pub fn sections<'a>(
     changes: impl IntoIterator<Item = &'a Change>,
     edits: &Edits,
 ) -> Vec<Section<'a>> {
-    let mut by_unit: HashMap<(&UnitName, bool), Vec<Step>> = HashMap::default();
+    let mut by_unit: BTreeMap<(&UnitName, bool), Vec<Step>> = BTreeMap::new();
     for change @ Change { unit, object, action, cause, .. } in changes {
         let fields = edits.own_fields(change);
         let is_told = fields.is_empty() && !change.fields.is_empty() && *action == Action::Update;
@@ -65,7 +65,7 @@ pub fn sections<'a>(
             by_unit.entry((unit, change.is_applied)).or_default().push(step);
         }
     }
-    let mut clusters_of: HashMap<_, BTreeSet<&str>> = HashMap::default();
+    let mut clusters_of: BTreeMap<_, BTreeSet<&str>> = BTreeMap::new();
     for ((unit, is_applied), mut steps) in by_unit {
         steps.sort_by_key(|step| (step.action, step.object));
         let alike = (unit.name.as_str(), unit.cluster.is_some(), is_applied, steps);
