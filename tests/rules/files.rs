@@ -39,10 +39,12 @@ fn a_folder_is_unlisted() {
     };
     assert_eq!(unlisted(&shop(), &unit), ["unlisted-file warning apps/web/extra/ks.yaml:2"]);
 
+    let set = manifest("ApplicationSet", "all", "").replace("v1", "argoproj.io/v1alpha1");
     let off = shop().appending(LIST, "  # - extra");
     for found in [
         unlisted(&off, &folder),
         unlisted(&off, &unit),
+        unlisted(&shop().listing("apps/web", "set.yaml", &set), &folder),
         unlisted(
             &shop().listing("apps/web", "ks.yaml", &flux_kustomization("extra", "./apps/worker")),
             &unit,

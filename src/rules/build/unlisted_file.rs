@@ -140,6 +140,8 @@ struct Listing<'a> {
     layouts: HashSet<(usize, bool)>,
     /// Every path in its text, also on a line that is commented out.
     mentioned: HashSet<Text>,
+    /// It applies an ApplicationSet, which may find the folders beside it by a pattern.
+    finds_folders: bool,
     /// The kind and the name of each object that its users apply.
     applied: HashSet<(&'a str, &'a str)>,
 }
@@ -160,6 +162,7 @@ impl<'a> Listing<'a> {
             list: list_in(&file),
             layouts: below.map(|entry| (depth(entry), head.entry(entry).is_some())).collect(),
             mentioned: file.text().split(|char| !is_part_of_path(char)).map(resolve).collect(),
+            finds_folders: objects.clone().any(|object| object.id.kind == "ApplicationSet"),
             applied: objects.map(|object| (&*object.id.kind, &*object.id.name)).collect(),
             listed,
             users,
@@ -176,7 +179,7 @@ impl<'a> Listing<'a> {
                 [entry, path::parent(entry)].map(path::parent).contains(&&*self.folder)
             }
             Some(_) => path::parent(entry) == self.folder,
-            None => is_deployed && path::parent(entry) == self.folder,
+            None => is_deployed && !self.finds_folders && path::parent(entry) == self.folder,
         };
         let mut holders = path::folders_above(entry).take_while(|above| *above != self.folder);
         let is_mentioned =
