@@ -1,5 +1,5 @@
-//! kcheck tells you, before a merge and without a cluster, what a change to a Kustomize or Flux
-//! repository will do. The command line is the interface; `docs/architecture.md` maps the modules.
+//! kcheck tells you, before a merge and without a cluster, what a change to a GitOps repository
+//! will do. The command line is the interface; `docs/architecture.md` maps the modules.
 
 // Data flows down this list, and imports point up it.
 mod text;

@@ -1,5 +1,7 @@
 //! The builder, through `kcheck build`.
 
+#![allow(clippy::disallowed_methods, clippy::print_stdout, reason = "tests have no `cli`")]
+
 mod cases;
 mod command;
 mod differential;
