@@ -82,14 +82,12 @@ pub fn analyse(
     options: &Options,
 ) -> Result<(Outcome, Scaffolding), Error> {
     let documents = Documents::default();
-    let run = |extent| {
-        let fleets = Fleets::load(comparison, &documents, &options.fleet, extent)?;
-        Ok::<_, Error>((judge(comparison, options, &documents, &fleets)?, fleets))
-    };
-    let (mut outcome, mut fleets) =
-        run(if options.renders_all { Extent::All } else { Extent::Reached })?;
+    let extent = if options.renders_all { Extent::All } else { Extent::Reached };
+    let mut fleets = Fleets::load(comparison, &documents, &options.fleet, extent)?;
+    let mut outcome = judge(comparison, options, &documents, &fleets)?;
     if fleets.head.skipped_units > 0 && depends_on_skipped(&outcome, &fleets.head, options) {
-        (outcome, fleets) = run(Extent::All)?;
+        fleets = fleets.widened(comparison, &documents, &options.fleet)?;
+        outcome = judge(comparison, options, &documents, &fleets)?;
     }
     Ok((outcome, Scaffolding { _documents: documents, fleets }))
 }

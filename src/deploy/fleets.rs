@@ -19,8 +19,7 @@ use crate::text::{Text, series};
 pub struct Fleets {
     pub base: Option<Fleet>,
     pub head: Fleet,
-    /// Kept so that nothing of a run is freed before its end.
-    _work: [Work; 2],
+    work: [Work; 2],
 }
 
 /// Which units are rendered.
@@ -84,7 +83,27 @@ impl Fleets {
         options: &Options,
         extent: Extent,
     ) -> Result<Self, NoSuchCluster> {
-        let (work, snapshot) = (<[Work; 2]>::default(), &comparison.head);
+        Self::load_after(Default::default(), comparison, documents, options, extent)
+    }
+
+    /// The same with nothing left out. What is rendered already is not rendered again.
+    pub fn widened(
+        self,
+        comparison: &Comparison,
+        documents: &Documents,
+        options: &Options,
+    ) -> Result<Self, NoSuchCluster> {
+        Self::load_after(self.work, comparison, documents, options, Extent::All)
+    }
+
+    fn load_after(
+        work: [Work; 2],
+        comparison: &Comparison,
+        documents: &Documents,
+        options: &Options,
+        extent: Extent,
+    ) -> Result<Self, NoSuchCluster> {
+        let snapshot = &comparison.head;
         let (base, head) = match &comparison.base {
             None => (None, head_fleet(snapshot, documents, options, Wanted::ToCheck)?),
             Some(base) => {
@@ -96,7 +115,7 @@ impl Fleets {
                 both(comparison, [before, after], &reusable, extent)?
             }
         };
-        Ok(Self { base, head, _work: work })
+        Ok(Self { base, head, work })
     }
 }
 

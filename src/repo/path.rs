@@ -7,16 +7,15 @@ use crate::text::Text;
 pub fn join(folder: &str, relative: &str) -> Text {
     let folder = if relative.starts_with('/') { "/" } else { folder };
     let absolute = folder.starts_with('/');
-    let mut segments: Vec<&str> = Vec::new();
+    let mut path = String::with_capacity(folder.len() + 1 + relative.len());
     for segment in folder.split('/').chain(relative.split('/')) {
         match segment {
             "" | "." => {}
-            ".." if segments.last().is_some_and(|last| *last != "..") => drop(segments.pop()),
+            ".." if !matches!(file_name(&path), "" | "..") => path.truncate(parent(&path).len()),
             ".." if absolute => {}
-            _ => segments.push(segment),
+            _ => path.extend([if path.is_empty() { "" } else { "/" }, segment]),
         }
     }
-    let path = segments.join("/");
     if absolute { format!("/{path}").into() } else { path.into() }
 }
 
