@@ -8,7 +8,7 @@ use std::time::Duration;
 use std::{fs, io};
 
 use crate::limits::{SCHEMA_BYTES, SCHEMA_DOWNLOADS, SCHEMA_SECONDS};
-use crate::program::{Failure, Hosts, cache_folder, download_within, host_of};
+use crate::program::{Hosts, RunError, cache_folder, download_within, host_of};
 use crate::text::HashMap;
 
 const FRESH_FOR: Duration = Duration::from_secs(24 * 60 * 60);
@@ -17,12 +17,12 @@ const FRESH_FOR: Duration = Duration::from_secs(24 * 60 * 60);
 pub struct Downloads {
     started: AtomicUsize,
     /// Hosts that did not answer. A run waits for each but once.
-    silent: Mutex<HashMap<Option<String>, Failure>>,
+    silent: Mutex<HashMap<Option<String>, RunError>>,
 }
 
 impl Downloads {
     /// `None` if the server has no such file. An old copy stands in where it cannot be asked.
-    pub fn get(&self, address: &str, hosts: &Hosts) -> Result<Option<Vec<u8>>, Failure> {
+    pub fn get(&self, address: &str, hosts: &Hosts) -> Result<Option<Vec<u8>>, RunError> {
         hosts.permit(address)?;
         let copy = cache_folder(&["schema", address])?.join("schema.json");
         let age = fs::metadata(&copy).and_then(|file| file.modified()).map(|time| time.elapsed());
@@ -40,13 +40,13 @@ impl Downloads {
         }
     }
 
-    fn ask(&self, address: &str, hosts: &Hosts) -> Result<Vec<u8>, Failure> {
+    fn ask(&self, address: &str, hosts: &Hosts) -> Result<Vec<u8>, RunError> {
         let silent = || self.silent.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(failure) = silent().get(&host_of(address)) {
             return Err(failure.clone());
         }
         if self.started.fetch_add(1, Ordering::Relaxed) >= SCHEMA_DOWNLOADS {
-            return Err(Failure::NotRun(format!(
+            return Err(RunError::NotRun(format!(
                 "one run downloads at most {SCHEMA_DOWNLOADS} schemas"
             )));
         }
@@ -60,8 +60,8 @@ impl Downloads {
     }
 }
 
-fn says(failure: &Failure, words: &str) -> bool {
-    matches!(failure, Failure::Refused(complaint) if complaint.text.contains(words))
+fn says(failure: &RunError, words: &str) -> bool {
+    matches!(failure, RunError::Refused(complaint) if complaint.text.contains(words))
 }
 
 /// The file appears whole or not at all.

@@ -7,7 +7,7 @@ use std::process::Command;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use super::{Address, Chart, Printed};
-use crate::program::{Failure, Hosts, Once, run};
+use crate::program::{Hosts, Once, RunError, run};
 
 /// What the command line says of charts.
 #[derive(Clone, Debug, Default)]
@@ -33,9 +33,9 @@ pub struct Helm {
 
 #[derive(Default)]
 pub(super) struct Shared {
-    pub charts: Once<(Address, bool), Result<Arc<Chart>, Failure>>,
-    pub renders: Once<String, Result<Arc<Printed>, Failure>>,
-    pub stalled_hosts: boxcar::Vec<(Option<String>, Failure)>,
+    pub charts: Once<(Address, bool), Result<Arc<Chart>, RunError>>,
+    pub renders: Once<String, Result<Arc<Printed>, RunError>>,
+    pub stalled_hosts: boxcar::Vec<(Option<String>, RunError)>,
     /// The program behind a version manager's shim, once that has been needed.
     real_program: OnceLock<Option<PathBuf>>,
     under_way: Mutex<Vec<String>>,

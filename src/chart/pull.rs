@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::{Address, Helm};
 use crate::limits;
-use crate::program::{Failure, host_of, run_for, without_credentials};
+use crate::program::{RunError, host_of, run_for, without_credentials};
 
 const TIME_LIMIT: Duration = Duration::from_secs(limits::PULL_SECONDS);
 
@@ -21,7 +21,7 @@ struct Added {
 
 impl Helm {
     /// The archive, somewhere in `scratch`.
-    pub(super) fn pull(&self, address: &Address, scratch: &Path) -> Result<PathBuf, Failure> {
+    pub(super) fn pull(&self, address: &Address, scratch: &Path) -> Result<PathBuf, RunError> {
         let Address { repository, name, version, is_plain_http } = address;
         let (url, into) = (repository.trim_end_matches('/'), scratch.join("pulled"));
         fs::create_dir(&into)?;
@@ -51,7 +51,7 @@ impl Helm {
             Some(("http" | "https", _)) => {
                 // The login of `helm repo add` counts only under the name that it was given.
                 pull(&[&format!("--repo={url}"), "--", name]).or_else(|failure| {
-                    let Failure::Refused(_) = failure else { return Err(failure) };
+                    let RunError::Refused(_) = failure else { return Err(failure) };
                     let listed = helm(&["repo", "list", "--output=json"]).unwrap_or_default();
                     let added: Vec<Added> = serde_json::from_slice(&listed).unwrap_or_default();
                     let own = added.iter().find(|added| added.url.trim_end_matches('/') == url);
@@ -60,12 +60,12 @@ impl Helm {
                     pull(&["--", &format!("{own}/{name}")])
                 })
             }
-            _ => Err(Failure::NotRun("its repository is neither HTTP nor OCI".into())),
+            _ => Err(RunError::NotRun("its repository is neither HTTP nor OCI".into())),
         };
         pulled.map_err(|failure| {
-            Failure::NotRun(failure.to_string().replace(url, &without_credentials(url)))
+            RunError::NotRun(failure.to_string().replace(url, &without_credentials(url)))
         })?;
         let archive = fs::read_dir(&into)?.next().transpose()?;
-        Ok(archive.ok_or_else(|| Failure::NotRun("`helm` pulled nothing".into()))?.path())
+        Ok(archive.ok_or_else(|| RunError::NotRun("`helm` pulled nothing".into()))?.path())
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::{fmt, fs};
 
 use super::{Chart, Helm, archive, range};
-use crate::program::{Failure, cache_root, digest};
+use crate::program::{RunError, cache_root, digest};
 use crate::repo::read_regular;
 use crate::text::Text;
 
@@ -54,7 +54,7 @@ impl fmt::Display for Address {
 impl Helm {
     /// The chart at `address`. A range gives one version for the whole run. No failure is the
     /// fault of the repository under check.
-    pub fn obtain(&self, address: &Address) -> Result<Arc<Chart>, Failure> {
+    pub fn obtain(&self, address: &Address) -> Result<Arc<Chart>, RunError> {
         let key = (address.clone(), self.options.fetch);
         self.shared.charts.get_or(key, || read(&self.locate(address)?).map(Arc::new))
     }
@@ -65,7 +65,7 @@ impl Helm {
         Self { options, ..self.clone() }.obtain(address).ok()
     }
 
-    fn locate(&self, address: &Address) -> Result<PathBuf, Failure> {
+    fn locate(&self, address: &Address) -> Result<PathBuf, RunError> {
         if let Some(given) = address.best_in(&self.options.folders) {
             return Ok(given);
         }
@@ -78,7 +78,7 @@ impl Helm {
             // The range may have gained a version since it was cached.
             (Some(cached), _) => Ok(self.stock(address, &shelf).unwrap_or(cached)),
             (None, true) => self.stock(address, &shelf),
-            (None, false) => Err(Failure::NotRun(
+            (None, false) => Err(RunError::NotRun(
                 "it is not at hand (pass --fetch to pull it, or --charts with a folder that has it)"
                     .into(),
             )),
@@ -86,9 +86,9 @@ impl Helm {
     }
 
     /// Pulls the chart into the cache, where it appears whole or not at all.
-    fn stock(&self, address: &Address, shelf: &Path) -> Result<PathBuf, Failure> {
+    fn stock(&self, address: &Address, shelf: &Path) -> Result<PathBuf, RunError> {
         if address.repository.is_empty() {
-            return Err(Failure::NotRun("the address of its repository is not known".into()));
+            return Err(RunError::NotRun("the address of its repository is not known".into()));
         }
         self.options.hosts.permit(&address.repository)?;
         let cache = shelf.parent().unwrap_or(shelf);
@@ -100,7 +100,7 @@ impl Helm {
         let stated = read(&pulled)?.version();
         let version = if address.is_exact() { &address.version } else { &stated };
         let version = range::parse_version(version)
-            .ok_or_else(|| Failure::NotRun("its version is not a version".into()))?;
+            .ok_or_else(|| RunError::NotRun("its version is not a version".into()))?;
         let kept = shelf.join(format!("{}-{version}.tgz", address.short_name()));
         fs::create_dir_all(shelf)?;
         fs::rename(pulled, &kept)?;
@@ -108,13 +108,14 @@ impl Helm {
     }
 }
 
-fn read(file: &Path) -> Result<Chart, Failure> {
+fn read(file: &Path) -> Result<Chart, RunError> {
     let name = file.file_name().unwrap_or_default().display();
-    let packed = read_regular(file).map_err(|why| Failure::NotRun(format!("`{name}` {why}")))?;
+    let packed = read_regular(file).map_err(|why| RunError::NotRun(format!("`{name}` {why}")))?;
     let mut chart = Chart::default();
-    archive::unpack(&packed, "", &mut chart).map_err(|why| Failure::NotRun(format!("it {why}")))?;
+    archive::unpack(&packed, "", &mut chart)
+        .map_err(|why| RunError::NotRun(format!("it {why}")))?;
     match chart.name().is_empty() {
-        true => Err(Failure::NotRun(format!("`{name}` holds no chart"))),
+        true => Err(RunError::NotRun(format!("`{name}` holds no chart"))),
         false => Ok(chart),
     }
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use std::{fs, thread};
 
 use super::{Chart, Helm};
-use crate::program::{Failure, digest, run};
+use crate::program::{RunError, digest, run};
 use crate::text::Text;
 
 /// Everything but the chart that decides what is rendered.
@@ -48,26 +48,26 @@ const SECOND_REVISION: &str = r#"{{- $_ := set .Release "Revision" 2 -}}"#;
 impl Helm {
     /// Equal jobs share one process. A refusal is helm's verdict on the chart and its values, and
     /// its text may quote a value.
-    pub fn template(&self, chart: &Chart, job: &Job) -> Result<Arc<Printed>, Failure> {
+    pub fn template(&self, chart: &Chart, job: &Job) -> Result<Arc<Printed>, RunError> {
         let key = digest(format!("{:?} {job:?}", chart.digest()));
         self.shared.renders.get_or(key, || {
             let activity = format!("Rendering {} {}", chart.name(), chart.version());
             let render = || self.during(activity.clone(), || self.render(chart, job));
-            let is_foreign = |failure: &Failure| {
-                matches!(failure, Failure::Refused(at) if !at.verdict().is_some_and(is_about_chart))
+            let is_foreign = |failure: &RunError| {
+                matches!(failure, RunError::Refused(at) if !at.verdict().is_some_and(is_about_chart))
             };
             let printed = render().or_else(|failure| match is_foreign(&failure) && self.finds_real_program() {
                 true => render(),
                 false => Err(failure),
             });
             printed.map_err(|failure| match is_foreign(&failure) {
-                true => Failure::NotRun(failure.to_string()),
+                true => RunError::NotRun(failure.to_string()),
                 false => failure,
             })
         })
     }
 
-    fn render(&self, chart: &Chart, job: &Job) -> Result<Arc<Printed>, Failure> {
+    fn render(&self, chart: &Chart, job: &Job) -> Result<Arc<Printed>, RunError> {
         if job.is_repeat && chart.reads_universal_time() {
             thread::sleep(Duration::from_secs(1));
         }

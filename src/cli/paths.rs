@@ -84,7 +84,8 @@ impl Paths<'_> {
                 Some(error) => failed(format!("cannot be read: {}", error.kind())),
                 None => failed(format!("cannot be read: {error}")),
             })?;
-            let is_wanted = entry.depth() == 0 || is_manifest(&entry.path().to_string_lossy());
+            let is_wanted =
+                entry.depth() == 0 || path::is_yaml_or_json(&entry.path().to_string_lossy());
             found.extend((is_wanted && !entry.path().is_dir()).then(|| entry.into_path()));
         }
         if found.is_empty() {
@@ -105,13 +106,9 @@ const NO_MANIFESTS: &str = "holds no .yaml, .yml or .json file";
 pub fn manifests(head: &Snapshot, path: &str) -> Result<Vec<Arc<File>>, Error> {
     let read = |path: &str| head.read(path).map_err(|error| Error(format!("{path} {error}")));
     let Ok(Located::Folder(folder)) = head.locate(path) else { return Ok(vec![read(path)?]) };
-    let below = head.paths_under(&folder).iter().filter(|path| is_manifest(path));
+    let below = head.paths_under(&folder).iter().filter(|path| path::is_yaml_or_json(path));
     match below.map(|path| read(path)).collect::<Result<Vec<_>, _>>()? {
         files if files.is_empty() => Err(Error(format!("{} {NO_MANIFESTS}", path::display(path)))),
         files => Ok(files),
     }
-}
-
-fn is_manifest(path: &str) -> bool {
-    [".yaml", ".yml", ".json"].iter().any(|ending| path.ends_with(ending))
 }

@@ -28,7 +28,7 @@ pub fn hosts(given: &[String], comparison: Option<&'static Comparison>) -> Hosts
 
 fn named_in(snapshot: &Snapshot) -> HashSet<String> {
     let is_manifest = |file: &str| {
-        [".yaml", ".yml", "Kustomization", "Chart.lock"].iter().any(|end| file.ends_with(end))
+        path::is_yaml(file) || matches!(path::file_name(file), "Kustomization" | "Chart.lock")
     };
     let paths = snapshot.paths_under("").iter().filter(|path| is_manifest(path));
     let files = paths.filter_map(|path| snapshot.read(path).ok());

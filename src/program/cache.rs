@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
-use super::Failure;
+use super::RunError;
 
 /// The folder for `key`, which `fill` makes unless an earlier run has. It appears whole or not at
 /// all.
 pub fn cached(
     key: &[&str],
-    fill: impl FnOnce(&Path) -> Result<(), Failure>,
-) -> Result<PathBuf, Failure> {
+    fill: impl FnOnce(&Path) -> Result<(), RunError>,
+) -> Result<PathBuf, RunError> {
     let folder = cache_folder(key)?;
     if let Some(cache) = folder.parent().filter(|_| !folder.is_dir()) {
         fs::create_dir_all(cache)?;
@@ -26,13 +26,13 @@ pub fn cached(
 }
 
 /// Where the folder for `key` is, if it has been made.
-pub fn cache_folder(key: &[&str]) -> Result<PathBuf, Failure> {
+pub fn cache_folder(key: &[&str]) -> Result<PathBuf, RunError> {
     Ok(cache_root()?.join(&digest(key.join("\0"))[..24]))
 }
 
-pub fn cache_root() -> Result<PathBuf, Failure> {
+pub fn cache_root() -> Result<PathBuf, RunError> {
     let cache = dirs::cache_dir().map(|cache| cache.join("kcheck"));
-    cache.ok_or_else(|| Failure::NotRun("there is no cache folder".into()))
+    cache.ok_or_else(|| RunError::NotRun("there is no cache folder".into()))
 }
 
 /// SHA-256, in hex.

@@ -3,10 +3,10 @@
 use std::process::Command;
 use std::time::Duration;
 
-use super::{Failure, Hosts, run_for};
+use super::{Hosts, RunError, run_for};
 use crate::limits;
 
-pub fn download(url: &str, hosts: &Hosts) -> Result<Vec<u8>, Failure> {
+pub fn download(url: &str, hosts: &Hosts) -> Result<Vec<u8>, RunError> {
     download_within(url, hosts, Duration::from_secs(limits::PROGRAM_SECONDS), limits::FILE_BYTES)
 }
 
@@ -16,7 +16,7 @@ pub fn download_within(
     hosts: &Hosts,
     time: Duration,
     bytes: u64,
-) -> Result<Vec<u8>, Failure> {
+) -> Result<Vec<u8>, RunError> {
     hosts.permit(url)?;
     let mut curl = Command::new("curl");
     curl.args(["--silent", "--show-error", "--fail", "--location", "--globoff"])

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::{Arc, LazyLock};
 
-use super::Failure;
+use super::RunError;
 use crate::text::HashSet;
 
 type Listing = Box<dyn FnOnce() -> HashSet<String> + Send>;
@@ -19,15 +19,15 @@ impl Hosts {
     }
 
     /// To be asked before any program is given `url`.
-    pub fn permit(&self, url: &str) -> Result<(), Failure> {
+    pub fn permit(&self, url: &str) -> Result<(), RunError> {
         let Some(permitted) = &self.0 else { return Ok(()) };
         match host_of(url) {
             Some(host) if permitted.contains(&host) => Ok(()),
-            Some(host) => Err(Failure::NotRun(format!(
+            Some(host) => Err(RunError::NotRun(format!(
                 "downloads from `{host}` are not permitted (add it to --fetch-from, or to \
                  `fetch-from` in the Action)"
             ))),
-            None => Err(Failure::NotRun("its address names no plain host".into())),
+            None => Err(RunError::NotRun("its address names no plain host".into())),
         }
     }
 }

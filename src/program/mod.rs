@@ -3,14 +3,14 @@
 
 mod cache;
 mod curl;
-mod failure;
+mod error;
 mod hosts;
 mod once;
 mod run;
 
 pub use cache::{cache_folder, cache_root, cached, digest};
 pub use curl::{download, download_within, without_credentials};
-pub use failure::{Complaint, Failure};
+pub use error::{Complaint, RunError};
 pub use hosts::{Hosts, host_of};
 pub use once::Once;
 pub use run::{run, run_for};

@@ -7,19 +7,19 @@ use std::time::{Duration, Instant};
 
 use wait_timeout::ChildExt;
 
-use super::{Complaint, Failure};
+use super::{Complaint, RunError};
 use crate::limits;
 
 /// How often a running program is measured.
 const WATCH: Duration = Duration::from_millis(if cfg!(target_os = "linux") { 50 } else { 250 });
 
 /// What the program prints on stdout.
-pub fn run(command: &mut Command) -> Result<Vec<u8>, Failure> {
+pub fn run(command: &mut Command) -> Result<Vec<u8>, RunError> {
     run_for(command, Duration::from_secs(limits::PROGRAM_SECONDS))
 }
 
 /// The same, with a time limit of its own.
-pub fn run_for(command: &mut Command, time: Duration) -> Result<Vec<u8>, Failure> {
+pub fn run_for(command: &mut Command, time: Duration) -> Result<Vec<u8>, RunError> {
     Bounds { time, memory: limits::PROGRAM_MEMORY_BYTES, output: limits::FILE_BYTES }.run(command)
 }
 
@@ -30,9 +30,9 @@ struct Bounds {
 }
 
 impl Bounds {
-    fn run(&self, command: &mut Command) -> Result<Vec<u8>, Failure> {
+    fn run(&self, command: &mut Command) -> Result<Vec<u8>, RunError> {
         let program = command.get_program().to_string_lossy().into_owned();
-        let not_run = |why: &str| Failure::NotRun(format!("`{program}` {why}"));
+        let not_run = |why: &str| RunError::NotRun(format!("`{program}` {why}"));
         // Files, unlike pipes, never fill up and are not held open by a child's children.
         let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
         command.stdin(Stdio::null()).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
@@ -49,14 +49,14 @@ impl Bounds {
             Some(0) => read_back(stdout),
             Some(_) => {
                 let text = String::from_utf8_lossy(&read_back(stderr)?).into_owned();
-                Err(Failure::Refused(Complaint { program, text }))
+                Err(RunError::Refused(Complaint { program, text }))
             }
             None => Err(not_run(&format!("was stopped by {status}"))),
         }
     }
 
     /// Waits until the program ends, or passes a limit.
-    fn watch(&self, child: &mut Child, outputs: [&File; 2]) -> Result<ExitStatus, Failure> {
+    fn watch(&self, child: &mut Child, outputs: [&File; 2]) -> Result<ExitStatus, RunError> {
         let started = Instant::now();
         loop {
             let status = child.wait_timeout(WATCH)?;
@@ -72,7 +72,7 @@ impl Bounds {
                 } else {
                     continue;
                 };
-            return Err(Failure::NotRun(excess));
+            return Err(RunError::NotRun(excess));
         }
     }
 }
@@ -89,7 +89,7 @@ fn resident_bytes(process: u32) -> Option<u64> {
     Some(kibibytes.split_whitespace().next()?.parse::<u64>().ok()? << 10)
 }
 
-fn read_back(mut file: File) -> Result<Vec<u8>, Failure> {
+fn read_back(mut file: File) -> Result<Vec<u8>, RunError> {
     let mut bytes = Vec::new();
     file.rewind()?;
     file.read_to_end(&mut bytes)?;

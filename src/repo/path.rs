@@ -72,6 +72,11 @@ pub fn is_yaml(path: &str) -> bool {
     path.ends_with(".yaml") || path.ends_with(".yml")
 }
 
+/// Whether its name is that of a file that may hold Kubernetes objects.
+pub fn is_yaml_or_json(path: &str) -> bool {
+    is_yaml(path) || path.ends_with(".json")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

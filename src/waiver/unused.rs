@@ -46,5 +46,5 @@ pub(super) fn findings(matcher: &Matcher, run: FullRun) -> Vec<Finding> {
 
 fn is_yaml(file: &File) -> bool {
     let name = path::file_name(&file.path);
-    name.ends_with(".yaml") || name.ends_with(".yml") || name == "Kustomization"
+    path::is_yaml(name) || name == "Kustomization"
 }

@@ -12,13 +12,13 @@ use crate::limits;
 use crate::repo::Origin;
 use crate::text::{HashMap, HashSet, Text};
 
-pub enum Failure {
+pub enum Interruption {
     /// libyaml's own, which [`mend::mend`] may be able to get past.
     Parser(Problem),
     Syntax(SyntaxError),
 }
 
-impl From<Problem> for Failure {
+impl From<Problem> for Interruption {
     fn from(problem: Problem) -> Self {
         Self::Parser(problem)
     }
@@ -81,7 +81,7 @@ impl<'a> Composer<'a> {
     }
 
     /// Reads the next document into the result. False at the end of the text.
-    pub fn document(&mut self) -> Result<bool, Failure> {
+    pub fn document(&mut self) -> Result<bool, Interruption> {
         let start = self.parser.next_event()?;
         if !matches!(start.kind, EventKind::DocumentStart) {
             return Ok(false);
@@ -114,15 +114,20 @@ impl<'a> Composer<'a> {
         self.loaded.unread.get_or_insert(self.piece.origin(span));
     }
 
-    fn fail<T>(&self, message: impl Into<String>, span: Range<usize>) -> Result<T, Failure> {
+    fn fail<T>(&self, message: impl Into<String>, span: Range<usize>) -> Result<T, Interruption> {
         fail_at(message, self.piece.origin(span))
     }
 
-    fn too_deep<T>(&self, span: Range<usize>) -> Result<T, Failure> {
+    fn too_deep<T>(&self, span: Range<usize>) -> Result<T, Interruption> {
         self.fail(format!("nesting is deeper than the limit of {} levels", limits::NESTING), span)
     }
 
-    fn node(&mut self, event: Event, depth: usize, in_flow: bool) -> Result<Measured, Failure> {
+    fn node(
+        &mut self,
+        event: Event,
+        depth: usize,
+        in_flow: bool,
+    ) -> Result<Measured, Interruption> {
         let Event { kind, span, anchor } = event;
         let measured = match kind {
             EventKind::Scalar { text, style, tag } => {
@@ -140,7 +145,12 @@ impl<'a> Composer<'a> {
         Ok(measured)
     }
 
-    fn alias(&mut self, name: &str, span: Range<usize>, depth: usize) -> Result<Measured, Failure> {
+    fn alias(
+        &mut self,
+        name: &str,
+        span: Range<usize>,
+        depth: usize,
+    ) -> Result<Measured, Interruption> {
         self.last_end = span.end;
         let Some(measured) = self.anchors.get(name) else {
             return self.fail("this alias names no anchor before it in its document", span);
@@ -163,7 +173,7 @@ impl<'a> Composer<'a> {
         tag: Option<Text>,
         mut span: Range<usize>,
         in_flow: bool,
-    ) -> Result<Node, Failure> {
+    ) -> Result<Node, Interruption> {
         let Piece { written, parsed, dialect, .. } = *self.piece;
         if !std::ptr::eq(written, parsed) {
             text = mend::restore(text, span.clone(), written, parsed);
@@ -198,9 +208,9 @@ impl<'a> Composer<'a> {
         is_flow: bool,
         start: Range<usize>,
         depth: usize,
-    ) -> Result<Measured, Failure> {
+    ) -> Result<Measured, Interruption> {
         let (mut weight, mut height) = (1, 0);
-        let mut child = |this: &mut Self| -> Result<Option<Node>, Failure> {
+        let mut child = |this: &mut Self| -> Result<Option<Node>, Interruption> {
             let event = this.parser.next_event()?;
             if matches!(event.kind, EventKind::Close) {
                 this.last_end = if is_flow { event.span.end } else { this.last_end };
@@ -237,7 +247,11 @@ impl<'a> Composer<'a> {
     }
 
     /// Expands the `<<` entries, which are at the indexes `merges`, and settles repeated keys.
-    fn settle(&mut self, entries: Vec<Entry>, merges: &[usize]) -> Result<Vec<Entry>, Failure> {
+    fn settle(
+        &mut self,
+        entries: Vec<Entry>,
+        merges: &[usize],
+    ) -> Result<Vec<Entry>, Interruption> {
         let is_config = self.piece.dialect == Dialect::Config;
         if merges.is_empty() && !(is_config && Entry::first_repeat(&entries).is_some()) {
             return Ok(entries);
@@ -291,8 +305,8 @@ impl<'a> Composer<'a> {
 
 const COMPLEX_KEY: &str = "a key is a list or a map, as in an unquoted `{{ template }}`";
 
-fn fail_at<T>(message: impl Into<String>, origin: Origin) -> Result<T, Failure> {
-    Err(Failure::Syntax(SyntaxError { message: message.into(), origin }))
+fn fail_at<T>(message: impl Into<String>, origin: Origin) -> Result<T, Interruption> {
+    Err(Interruption::Syntax(SyntaxError { message: message.into(), origin }))
 }
 
 fn is_blank(event: &Event) -> bool {
@@ -300,7 +314,7 @@ fn is_blank(event: &Event) -> bool {
 }
 
 /// The entries that a `<<` brings in, those that take precedence first.
-fn merged_entries(merge: &Entry) -> Result<impl Iterator<Item = &Entry>, Failure> {
+fn merged_entries(merge: &Entry) -> Result<impl Iterator<Item = &Entry>, Interruption> {
     let maps = merge.value.as_list().unwrap_or(std::slice::from_ref(&merge.value));
     if maps.iter().any(|map| map.as_map().is_none()) {
         return fail_at("`<<` needs a map or a list of maps", merge.key_origin);

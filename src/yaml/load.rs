@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::compose::{Composer, Events, Failure, Piece};
+use super::compose::{Composer, Events, Interruption, Piece};
 use super::events::{Parser, Problem};
 use super::quick::Quick;
 use super::source_map::SourceMap;
@@ -176,8 +176,8 @@ impl<'a> Source<'a> {
             match compose(Composer::new(&piece, events, loaded), only_first) {
                 Ok(()) => return Ok(()),
                 Err(_) if is_quick => {}
-                Err(Failure::Syntax(error)) => return Err(error),
-                Err(Failure::Parser(problem)) => {
+                Err(Interruption::Syntax(error)) => return Err(error),
+                Err(Interruption::Parser(problem)) => {
                     let (at, message) = explain(&problem, written);
                     let next = written[at..].chars().next().filter(|next| !"\r\n".contains(*next));
                     let origin = piece.origin(at..at + next.map_or(0, char::len_utf8));
@@ -194,7 +194,7 @@ impl<'a> Source<'a> {
     }
 }
 
-fn compose(mut composer: Composer<'_>, only_first: bool) -> Result<(), Failure> {
+fn compose(mut composer: Composer<'_>, only_first: bool) -> Result<(), Interruption> {
     while composer.document()? {
         if only_first {
             composer.skip_rest();

@@ -42,12 +42,10 @@ impl Scan<'_> {
                         continue;
                     }
                 },
-                Ok(Located::File(_)) if name.ends_with(".yaml") || name.ends_with(".yml") => {
-                    match self.tree.read(&child) {
-                        Ok(file) if !self.takes(&file)? => continue,
-                        file => file.ok(),
-                    }
-                }
+                Ok(Located::File(_)) if path::is_yaml(&name) => match self.tree.read(&child) {
+                    Ok(file) if !self.takes(&file)? => continue,
+                    file => file.ok(),
+                },
                 Ok(Located::File(_)) => continue,
                 // The build says why it cannot be read.
                 Err(_) => None,

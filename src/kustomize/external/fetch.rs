@@ -5,25 +5,25 @@ use std::process::Command;
 use std::sync::Arc;
 
 use super::url::GitUrl;
-use crate::program::{Failure, Hosts, Once, cached, download, run_for, without_credentials};
+use crate::program::{Hosts, Once, RunError, cached, download, run_for, without_credentials};
 use crate::repo::{Disk, File, Files, is_object_id};
 use crate::text::Text;
 
 /// Each address is fetched once per run, so that the base and the head see one version of it.
 #[derive(Default)]
 pub struct Fetched {
-    files: Once<Text, Result<Arc<File>, Failure>>,
-    checkouts: Once<(String, String, bool), Result<Text, Failure>>,
+    files: Once<Text, Result<Arc<File>, RunError>>,
+    checkouts: Once<(String, String, bool), Result<Text, RunError>>,
 }
 
 impl Fetched {
-    pub fn file(&self, url: &str, hosts: &Hosts, files: &Files) -> Result<Arc<File>, Failure> {
+    pub fn file(&self, url: &str, hosts: &Hosts, files: &Files) -> Result<Arc<File>, RunError> {
         self.files
             .get_or(url.into(), || Ok(files.add(without_credentials(url), download(url, hosts)?)))
     }
 
     /// The folder on disk that holds the repository.
-    pub fn checkout(&self, url: &GitUrl, hosts: &Hosts) -> Result<Text, Failure> {
+    pub fn checkout(&self, url: &GitUrl, hosts: &Hosts) -> Result<Text, RunError> {
         hosts.permit(&url.repository)?;
         self.checkouts.get_or(
             (url.repository.clone(), url.reference.clone(), url.submodules),
@@ -51,7 +51,7 @@ impl Fetched {
     }
 }
 
-fn clone(url: &GitUrl, reference: &str, folder: &Path) -> Result<(), Failure> {
+fn clone(url: &GitUrl, reference: &str, folder: &Path) -> Result<(), RunError> {
     git(folder, url, &["init", "--template="])?;
     git(folder, url, &["remote", "add", "--", "origin", &url.repository])?;
     git(folder, url, &["fetch", "--depth=1", "--", "origin", reference])?;
@@ -62,7 +62,7 @@ fn clone(url: &GitUrl, reference: &str, folder: &Path) -> Result<(), Failure> {
     Ok(())
 }
 
-fn git(folder: &Path, url: &GitUrl, words: &[&str]) -> Result<Vec<u8>, Failure> {
+fn git(folder: &Path, url: &GitUrl, words: &[&str]) -> Result<Vec<u8>, RunError> {
     let mut git = Command::new("git");
     // A hook inherits these from the commit under way, whose repository must not be touched.
     for name in

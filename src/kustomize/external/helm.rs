@@ -10,7 +10,7 @@ use crate::kustomize::error::{BuildError, Result, fail};
 use crate::kustomize::manifest::Manifests;
 use crate::kustomize::object::Resource;
 use crate::kustomize::patch::merge_values;
-use crate::program::Failure;
+use crate::program::RunError;
 use crate::repo::{Located, ReadError, path};
 use crate::text::Text;
 use crate::yaml::{Dialect, Node, Source, emit};
@@ -29,7 +29,7 @@ enum Stop {
     /// Its inputs are wrong.
     Error(BuildError),
     /// Nothing in the repository is at fault.
-    Unavailable(Failure),
+    Unavailable(RunError),
     /// One of its files is in a gap.
     Gap,
 }
@@ -109,12 +109,12 @@ impl Job<'_, '_> {
         }
         let (helm, job) = (&self.cx.shared.options.helm.program, self.job(values));
         let printed = helm.template(&content, &job).map_err(|failure| match failure {
-            Failure::Refused(_) => BuildError::new(
+            RunError::Refused(_) => BuildError::new(
                 chart.origin,
                 format!("the chart `{}` does not render: {failure}", chart.name),
             )
             .into(),
-            Failure::NotRun(_) => Stop::Unavailable(failure),
+            RunError::NotRun(_) => Stop::Unavailable(failure),
         })?;
         let manifests = Manifests::parse(&Source::text(&printed.text, chart.origin))?;
         let mut resources: Vec<Resource> =
@@ -162,7 +162,7 @@ impl Job<'_, '_> {
             }
             _ if !repo.is_empty() => Ok((self.pull().map_err(Stop::Unavailable)?, None)),
             Err(cause @ ReadError::Unavailable(_)) => {
-                Err(Stop::Unavailable(Failure::NotRun(format!("`{written}` {cause}"))))
+                Err(Stop::Unavailable(RunError::NotRun(format!("`{written}` {cause}"))))
             }
             _ => Err(BuildError::new(
                 name.origin,
@@ -178,7 +178,7 @@ impl Job<'_, '_> {
             FolderError::Broken(why) => {
                 BuildError::new(origin, format!("in the chart, {why}")).into()
             }
-            FolderError::Unavailable(why) => Stop::Unavailable(Failure::NotRun(why)),
+            FolderError::Unavailable(why) => Stop::Unavailable(RunError::NotRun(why)),
         })?;
         for source in &content.sources {
             self.cx.note_read(source.clone(), origin)?;
@@ -190,7 +190,7 @@ impl Job<'_, '_> {
     }
 
     /// As in kustomize, `--enable-helm` alone permits this.
-    fn pull(&self) -> Result<Arc<Chart>, Failure> {
+    fn pull(&self) -> Result<Arc<Chart>, RunError> {
         let HelmChart { name, version, repo, devel, .. } = self.chart;
         let version = if version.is_empty() && *devel { ">0.0.0-0" } else { version };
         self.cx.shared.options.helm.program.fetching().obtain(&Address {

@@ -65,11 +65,7 @@ fn is_root_of(unit: &Unit, file: &str) -> bool {
 /// The added files that may be manifests. One that lay unread, and has only moved, is not new.
 fn new_files<'a>(comparison: &'a Comparison, old: &Fleet) -> Vec<&'a Text> {
     let Comparison { base: Some(base), head, changed, .. } = comparison else { return Vec::new() };
-    let files = || {
-        changed
-            .iter()
-            .filter(|file| [".yaml", ".yml", ".json"].iter().any(|end| file.ends_with(end)))
-    };
+    let files = || changed.iter().filter(|file| path::is_yaml_or_json(file));
     let mut moved: HashSet<&Text> = files().filter(|file| head.entry(file).is_none()).collect();
     for unit in old.units() {
         for read in unit.render.reads.iter().filter(|read| !is_root_of(unit, read)) {

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::evidence::Evidence;
+use super::argo_files::ArgoFiles;
 use crate::deploy::Side;
 use crate::deploy::argo::application::Application;
 use crate::deploy::argo::controller::render_by_hand;
@@ -18,7 +18,7 @@ use crate::yaml::Node;
 
 pub struct Graph<'a> {
     pub side: Side<'a>,
-    evidence: &'a Evidence<'a>,
+    argo_files: &'a ArgoFiles<'a>,
     includes: &'a Includes,
     /// The kustomizations that include Argo CD's objects, at any depth.
     pub holding: HashSet<Text>,
@@ -49,9 +49,9 @@ impl Holder {
 }
 
 impl<'a> Graph<'a> {
-    pub fn new(side: Side<'a>, evidence: &'a Evidence) -> Self {
+    pub fn new(side: Side<'a>, argo_files: &'a ArgoFiles) -> Self {
         let includes = side.includes();
-        let holding = includes.including(evidence.manifests.iter().map(|(file, _)| file));
+        let holding = includes.including(argo_files.manifests.iter().map(|(file, _)| file));
         let is_top = |folder: &Text| {
             holding.contains(folder) && !path::is_hidden(folder) && !side.options.excludes(folder)
         };
@@ -59,10 +59,11 @@ impl<'a> Graph<'a> {
         let named: HashSet<&Text> =
             holding.iter().filter_map(|at| includes.named_in(at)).flatten().collect();
         let loose =
-            evidence.manifests.iter().map(|(file, _)| file).filter(|file| !named.contains(file));
+            argo_files.manifests.iter().map(|(file, _)| file).filter(|file| !named.contains(file));
         let loose: Vec<Text> = loose.cloned().collect();
         let (holders, by_path, files, reads) = Default::default();
-        let mut graph = Self { side, evidence, includes, holding, holders, by_path, files, reads };
+        let mut graph =
+            Self { side, argo_files, includes, holding, holders, by_path, files, reads };
         let builder = graph.builder();
         let all = loose
             .par_iter()
@@ -97,7 +98,7 @@ impl<'a> Graph<'a> {
         // What does not build still shows where it leads.
         if !render.is_built() {
             let reached = self.includes.reach([path]);
-            let files = self.evidence.manifests.iter().filter(|(file, _)| reached.contains(file));
+            let files = self.argo_files.manifests.iter().filter(|(file, _)| reached.contains(file));
             nodes.extend(files.flat_map(|(_, objects)| objects));
         }
         let definitions =
@@ -136,7 +137,7 @@ impl<'a> Graph<'a> {
         let applied =
             self.holders.iter().flat_map(Holder::applies).map(|at| &self.holders[at].path);
         let listed = self
-            .evidence
+            .argo_files
             .manifests
             .iter()
             .map(|(file, _)| file)

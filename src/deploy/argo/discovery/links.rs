@@ -1,7 +1,7 @@
 //! Follows each Application and set to the folders and files of Applications that it applies.
 
 use super::Installation;
-use super::evidence::files_with;
+use super::argo_files::files_with;
 use super::graph::Graph;
 use crate::deploy::argo::application::Application;
 use crate::deploy::argo::is_set;

@@ -1,14 +1,14 @@
 //! Finds the roots: the Applications and sets that nothing in the repository applies. Argo CD has
 //! no entry file, so every folder and file that holds one is a candidate.
 
-mod evidence;
+mod argo_files;
 mod graph;
 mod links;
 mod roots;
 
 use std::sync::Arc;
 
-use self::evidence::Evidence;
+use self::argo_files::ArgoFiles;
 use self::graph::Graph;
 use super::API_VERSION;
 use super::repository::Repository;
@@ -77,14 +77,14 @@ pub fn discover(side: Side, before: Option<Before>, starts: &mut Vec<Start>) {
     {
         return;
     }
-    let evidence = Evidence::gather(side);
-    if evidence.manifests.is_empty() && earlier.is_none() {
+    let argo_files = ArgoFiles::gather(side);
+    if argo_files.manifests.is_empty() && earlier.is_none() {
         return;
     }
-    let mut graph = Graph::new(side, &evidence);
+    let mut graph = Graph::new(side, &argo_files);
     let definitions = graph.holders.iter().flat_map(|holder| &holder.definitions);
     let mut settings =
-        evidence.settings(&definitions.map(|(own, _)| own.id.namespace.as_str()).collect());
+        argo_files.settings(&definitions.map(|(own, _)| own.id.namespace.as_str()).collect());
     settings.aliases.extend(earlier.iter().flat_map(|old| &old.settings.aliases).cloned());
     let repository =
         Repository::identify(side, &graph.mentions(), earlier.map(|old| &old.repository));

@@ -40,7 +40,7 @@ impl Selection {
 
     pub fn takes(&self, below: &str) -> bool {
         self.reaches(below)
-            && [".yaml", ".yml", ".json", ".jsonnet"].iter().any(|end| below.ends_with(end))
+            && (path::is_yaml_or_json(below) || below.ends_with(".jsonnet"))
             && !self.exclude.as_ref().is_some_and(|glob| glob.matches(below))
             && self.include.as_ref().is_none_or(|glob| glob.matches(below))
     }

@@ -11,7 +11,7 @@ use crate::deploy::charts::{self, Server, StandIns, Take};
 use crate::fleet::{Object, Render};
 use crate::kube::{self, ObjectId};
 use crate::kustomize::{BuildError, ErrorKind};
-use crate::program::{Complaint, Failure};
+use crate::program::{Complaint, RunError};
 use crate::repo::{Origin, path};
 use crate::secret::follow_through_chart;
 use crate::text::{HashMap, Text};
@@ -218,8 +218,8 @@ impl Inflation<'_> {
         };
         let printed = renderer.side.options.helm.template(&self.chart, &job).map_err(
             |failure| match failure {
-                Failure::NotRun(why) => Stop::NotRun(why),
-                Failure::Refused(complaint) => Stop::Refused(complaint),
+                RunError::NotRun(why) => Stop::NotRun(why),
+                RunError::Refused(complaint) => Stop::Refused(complaint),
             },
         )?;
         let mut objects = Vec::new();

@@ -36,8 +36,7 @@ impl FluxFiles {
                 .map(Finder::new);
         let sync = Finder::new("sync:");
         let read = |path: &Text| {
-            let is_yaml = path.ends_with(".yaml") || path.ends_with(".yml");
-            if !is_yaml
+            if !path::is_yaml(path)
                 || path::file_name(path) == super::bootstrap::COMPONENTS_FILE
                 || side.snapshot.entry(path) != Some(EntryKind::File)
             {

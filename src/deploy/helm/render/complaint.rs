@@ -9,7 +9,7 @@ use super::manifest::Manifest;
 use crate::deploy::charts::{Take, edits, without_unknowns};
 use crate::deploy::helm::recipe::Stop;
 use crate::kustomize::BuildError;
-use crate::program::{Complaint, Failure};
+use crate::program::{Complaint, RunError};
 use crate::repo::Origin;
 use crate::text::Text;
 use crate::yaml::{Node, Scalar, Tag};
@@ -22,8 +22,8 @@ impl Installer<'_> {
     pub fn settle(&mut self) -> Result<Manifest, Stop> {
         let complaint = match self.print(self.values(), Take::First) {
             Ok(printed) => return self.read(&printed, self.values(), Take::First),
-            Err(Failure::NotRun(why)) => return Err(Stop::Unknown(why)),
-            Err(Failure::Refused(complaint)) => complaint,
+            Err(RunError::NotRun(why)) => return Err(Stop::Unknown(why)),
+            Err(RunError::Refused(complaint)) => complaint,
         };
         let is_of_schema = complaint.text.contains("specifications of the schema");
         let is_in_doubt = self.has_unknown_values()
@@ -78,7 +78,7 @@ impl Installer<'_> {
             lines.join("\n")
         };
         let other = self.print(values, Take::First);
-        matches!(other, Err(Failure::Refused(other)) if lines(&other) == lines(complaint))
+        matches!(other, Err(RunError::Refused(other)) if lines(&other) == lines(complaint))
     }
 
     /// Whether the lines that lead up to the failure name a value that is not known.

@@ -8,7 +8,7 @@ use crate::deploy::charts::Server;
 use crate::deploy::charts::{StandIns, Take};
 use crate::deploy::helm::recipe::{Recipe, Stop};
 use crate::deploy::helm::release::Action;
-use crate::program::Failure;
+use crate::program::RunError;
 use crate::yaml::{Dialect, Node};
 
 #[derive(Clone)]
@@ -69,7 +69,7 @@ impl<'a> Installer<'a> {
         StandIns::new(values, || self.chart.document("values.yaml", Dialect::Config), take)
     }
 
-    pub fn print(&self, values: &Node, take: Take) -> Result<Arc<Printed>, Failure> {
+    pub fn print(&self, values: &Node, take: Take) -> Result<Arc<Printed>, RunError> {
         let release = &self.recipe.release;
         let values = self.stand_ins(values, take).values.to_json().to_string().into_bytes();
         let namespace = release.namespace().value;

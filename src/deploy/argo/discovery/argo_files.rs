@@ -14,13 +14,13 @@ use crate::repo::{EntryKind, File, Snapshot, Tree, path};
 use crate::text::{HashSet, Text};
 use crate::yaml::Node;
 
-pub struct Evidence<'a> {
+pub struct ArgoFiles<'a> {
     side: Side<'a>,
     /// Each file with an Application, a set or a project, and those objects as written.
     pub manifests: Vec<(Text, Vec<Node>)>,
 }
 
-impl<'a> Evidence<'a> {
+impl<'a> ArgoFiles<'a> {
     pub fn gather(side: Side<'a>) -> Self {
         let version = Finder::new(API_VERSION);
         let is_argo = |node: &&Node| {
@@ -56,7 +56,7 @@ impl<'a> Evidence<'a> {
 
 pub fn files_with(side: Side, test: impl Fn(&str) -> bool + Sync) -> Vec<Arc<File>> {
     let paths = side.snapshot.paths_under("").par_iter();
-    let yaml = paths.filter(|path| path.ends_with(".yaml") || path.ends_with(".yml"));
+    let yaml = paths.filter(|file| path::is_yaml(file));
     let is_candidate = |file: &File| {
         side.snapshot.entry(&file.path) == Some(EntryKind::File)
             && !path::is_hidden(&file.path)

@@ -4,7 +4,7 @@ use std::{fmt, io};
 
 /// Each reads as a clause in lower case.
 #[derive(Clone, Debug, thiserror::Error)]
-pub enum Failure {
+pub enum RunError {
     /// The program ran, and said no.
     #[error("{0}")]
     Refused(Complaint),
@@ -13,7 +13,7 @@ pub enum Failure {
     NotRun(String),
 }
 
-impl From<io::Error> for Failure {
+impl From<io::Error> for RunError {
     fn from(error: io::Error) -> Self {
         Self::NotRun(error.to_string())
     }
