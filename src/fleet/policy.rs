@@ -21,6 +21,8 @@ pub struct Policy {
     pub decrypts: Switch,
     /// It does nothing until this setting is taken away.
     pub suspend: Option<Origin>,
+    /// What left the build while it did not prune is still its own, and goes once it does.
+    pub remembers_stale: bool,
     /// It builds each commit as that arrives, with the definition that it has at the time.
     pub follows_commits: bool,
     /// It notices a commit in its own time, so that its parent is as likely to be first.

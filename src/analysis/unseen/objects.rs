@@ -13,6 +13,8 @@ const OUTSIDE_VARIABLE: &str = "The value holds a variable that is encrypted, or
 const UNKNOWN_REMOVALS: &str = "Whether this deletes anything turns on a name, a kind's scope or a \
                                 cluster that is not known. Give variables under `variables` in \
                                 .kcheck.yaml, and CRDs with `--crds`.";
+const LEFTOVERS: &str = "It starts to prune, so whatever left git while it did not is deleted \
+                         now. Look in the cluster for what it marks as needing pruning.";
 const ENCRYPTED_INPUT: &str = "Its variables or values come from this object, which is encrypted. \
                                Give variables under `variables` in .kcheck.yaml.";
 
@@ -28,6 +30,10 @@ pub(super) fn unseen(Subject { plan, lines, .. }: &Subject) -> Vec<Unseen> {
             let origin = edit.map_or(unit.unit.origin, |edit| edit.origin);
             unseen.push(Unseen::of(cluster.head, unit.unit, origin, UNKNOWN_REMOVALS));
         }
+        let policy = &unit.unit.policy;
+        let starts_pruning = unit.base.is_some_and(|base| !base.policy.prune.is_on());
+        let prune = policy.prune.origin().filter(|_| policy.remembers_stale && starts_pruning);
+        unseen.extend(prune.map(|origin| Unseen::of(cluster.head, unit.unit, origin, LEFTOVERS)));
         let changed = unit.applies.iter().filter(|at| at.effect != Effect::Nothing && !at.fails());
         for apply in changed {
             let of = |origin, reason: String| Unseen {

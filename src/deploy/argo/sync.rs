@@ -86,6 +86,7 @@ pub fn policy(application: Application, settings: &Settings) -> Policy {
         on_refusal: OnRefusal::FinishesStage,
         follows_commits: automated.is_some(),
         polls_alone: true,
+        remembers_stale: true,
         creates_namespace: options.find("CreateNamespace=true").is_some(),
         guards: &GUARDS,
         ..Policy::default()

@@ -145,3 +145,10 @@ fn waivers_that_name_the_plain_folder_or_its_objects_still_match() {
     waived(emptied(fleet()), "empty-resources:catalog");
     waived(fleet().without_claim(), "prune-stateful:PersistentVolumeClaim/catalog");
 }
+
+#[test]
+fn turning_prune_on_may_delete_what_git_no_longer_shows() {
+    let unpruned = fleet().replacing(CATALOG, "prune: true", "prune: false");
+    unpruned.to(&fleet()).finds(&["unseen-change note argocd/catalog.yaml:19"]).says("left git");
+    fleet().to(&unpruned).finds(&[]);
+}
