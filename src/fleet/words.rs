@@ -23,6 +23,8 @@ pub struct Words {
     pub stops_at_object: &'static str,
     /// The same, for a build that fails.
     pub stops_at_build: &'static str,
+    /// What goes with a unit whose objects are not known, as the object of "delete".
+    pub inventory: &'static str,
     /// What becomes of a field that its kind does not have.
     pub drops_field: &'static str,
     /// What becomes of the objects named, when the build turns empty and may not be pruned.

@@ -49,6 +49,7 @@ const WORDS: Words = Words {
     stops: "Every sync of this Application will fail.",
     stops_at_object: "Every sync of the Application that holds it will fail.",
     stops_at_build: "Argo CD will apply and prune nothing for this Application.",
+    inventory: "all that it has applied, apart from CRDs",
     drops_field: "The API server drops it, so it has no effect.",
     leaves: |objects| {
         format!("Argo CD will leave {objects} running until someone syncs with pruning.")

@@ -18,6 +18,7 @@ pub const WORDS: Words = Words {
     stops: STOPS,
     stops_at_object: "Flux will stop applying and pruning the Kustomization that holds it.",
     stops_at_build: STOPS,
+    inventory: "all that it has applied",
     drops_field: "Flux drops it silently, so it has no effect.",
     leaves: |objects| {
         format!(

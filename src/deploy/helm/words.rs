@@ -17,6 +17,7 @@ pub static WORDS: Words = Words {
     stops: "The release will fail.",
     stops_at_object: "The release will fail.",
     stops_at_build: STOPS,
+    inventory: "all that it has applied",
     drops_field: "Helm may drop it silently, so that it has no effect.",
     leaves: |objects| format!("Helm will leave {objects} running, with nothing to update them."),
     after_orphaning: "Delete it yourself once it is no longer needed.",

@@ -20,6 +20,7 @@ pub static OF_SET: Words = Words {
     stops: STOPS,
     stops_at_object: "The Flux Operator will stop applying and pruning the ResourceSet that makes it.",
     stops_at_build: STOPS,
+    inventory: "all that it has applied",
     drops_field: "The Flux Operator drops it silently, so it has no effect.",
     leaves: |objects| {
         format!(

@@ -13,6 +13,7 @@ pub static WORDS: Words = Words {
     stops: "Applying it will fail.",
     stops_at_object: "Applying it will fail.",
     stops_at_build: "Nothing can be applied from it.",
+    inventory: "all that it has applied",
     drops_field: "It is dropped, or refused by a strict `kubectl apply`.",
     leaves: |objects| {
         format!(

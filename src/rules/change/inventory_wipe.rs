@@ -56,7 +56,7 @@ fn draft<'a>(
     removals
         .retain(|at| seen.insert(&at.id) && !(unit.policy.only_defines_units && is_unit(&at.id)));
     let what = match removals.as_slice() {
-        [] => "all that it has applied".to_owned(),
+        [] => unit.words.inventory.to_owned(),
         [only] => format!("all that it has applied: {}", only.id.in_words()),
         all => format!(
             "all that it has applied, {}: {}",

@@ -152,3 +152,10 @@ fn turning_prune_on_may_delete_what_git_no_longer_shows() {
     unpruned.to(&fleet()).finds(&["unseen-change note argocd/catalog.yaml:19"]).says("left git");
     fleet().to(&unpruned).finds(&[]);
 }
+
+#[test]
+fn removing_an_application_of_unknown_objects_spares_any_crds() {
+    let remote = "resources: [https://example.com/crds.yaml]";
+    let base = fleet().with("catalog/kustomization.yaml", remote);
+    base.change(|tree| tree.without(CATALOG)).says("apart from CRDs");
+}
