@@ -175,7 +175,7 @@ mod tests {
 
     use proptest::prelude::*;
     use proptest::sample::{Index, select};
-    use proptest::test_runner::{RngSeed, TestRunner};
+    use proptest::test_runner::TestRunner;
 
     type Target = fn(&[u8]);
 
@@ -209,11 +209,7 @@ mod tests {
 
             let edits =
                 prop::collection::vec((any::<Index>(), 0..8usize, select(words.clone())), 1..3);
-            let config = ProptestConfig {
-                rng_seed: RngSeed::Fixed(1),
-                failure_persistence: None,
-                ..ProptestConfig::default()
-            };
+            let config = crate::property::seeded(256);
             let run = TestRunner::new(config).run(&(select(seeds), edits), |(mut input, edits)| {
                 for (place, replaced, word) in edits {
                     let start = place.index(input.len() + 1);

@@ -2,6 +2,9 @@
 //! will do. The command line is the interface; `docs/architecture.md` maps the modules.
 
 // Data flows down this list, and imports point up it.
+#[cfg(test)]
+mod property;
+
 mod text;
 
 mod limits;

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use proptest::prelude::*;
 
-use super::generated::{Files, change, seeded};
+use super::generated::{Files, change};
 use crate::analysis::{Options, analyse, head_fleet};
 use crate::kustomize::Documents;
+use crate::property::seeded;
 use crate::text::Text;
 use crate::yaml::Node;
 

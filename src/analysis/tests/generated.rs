@@ -4,17 +4,11 @@ use std::collections::BTreeMap;
 
 use proptest::prelude::*;
 use proptest::sample::Index;
-use proptest::test_runner::RngSeed;
 
 use crate::repo::Comparison;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Files(pub BTreeMap<String, String>);
-
-pub fn seeded(cases: u32) -> ProptestConfig {
-    let rng_seed = RngSeed::Fixed(1);
-    ProptestConfig { cases, rng_seed, failure_persistence: None, ..ProptestConfig::default() }
-}
 
 /// A fleet, and the same after one edit to one file.
 pub fn change() -> impl Strategy<Value = (Files, Files)> {

@@ -4,9 +4,10 @@ use std::cell::Cell;
 
 use proptest::test_runner::TestRunner;
 
-use super::generated::{change, seeded};
+use super::generated::change;
 use crate::analysis::{Options, analyse};
 use crate::outcome::Outcome;
+use crate::property::seeded;
 
 fn results(outcome: &Outcome) -> impl PartialEq + std::fmt::Debug {
     let findings = outcome.findings.iter().map(|finding| {

@@ -5,11 +5,7 @@ use crate::kube::schedule::{BadSchedule, check};
 use proptest::prelude::*;
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: prop::test_runner::RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(crate::property::seeded(256))]
 
     #[test]
     fn a_sign_only_negates(text in "[0-9]{0,45}\\.?[0-9]{0,45}([KMEe]i?|[nmé ]|e-?[0-9]{1,11})?") {

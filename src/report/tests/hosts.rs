@@ -94,11 +94,7 @@ fn markup(markdown: &str) -> (Vec<String>, String) {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: prop::test_runner::RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(crate::property::seeded(256))]
 
     #[test]
     fn no_format_steers_a_terminal_or_a_runner(text in hostile_text()) {

@@ -128,11 +128,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: prop::test_runner::RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
+        #![proptest_config(crate::property::seeded(256))]
 
         #[test]
         fn a_value_may_equal_what_it_becomes(text in r"([ab]|\$\{[AB]\}){0,8}", a in "[ab]{0,2}", b in "[ab]{0,2}") {
